@@ -1,0 +1,119 @@
+"""The container of saved models: a zip of a versioned JSON manifest and NumPy arrays, no code."""
+
+import io
+import json
+import math
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pkip_weka.errors import InputError, PKIPError
+
+MANIFEST = "manifest.json"
+MAX_UNPACKED_BYTES = 2**30
+
+_ZIP_HEADER_BYTES = 30
+
+
+def zip_bytes(members: Mapping[str, bytes]) -> bytes:
+    """A zip whose bytes depend on its members alone, not on the clock or the system."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, data in members.items():
+            entry = zipfile.ZipInfo(name)
+            entry.create_system, entry.external_attr = 3, 0o644 << 16
+            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def pack(
+    kind: str, version: int, manifest: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]
+) -> bytes:
+    """The bytes of a model file."""
+    described = {"format": kind, "format_version": version, **manifest}
+    members = {MANIFEST: json.dumps(described, ensure_ascii=False, indent=1).encode()}
+    for name, array in arrays.items():
+        buffer = io.BytesIO()
+        np.save(buffer, array, allow_pickle=False)
+        members[f"{name}.npy"] = buffer.getvalue()
+    return zip_bytes(members)
+
+
+def is_archive(path: Path) -> bool:
+    """Whether the file begins as :func:`pack` begins it, even if the rest is damaged."""
+    try:
+        with path.open("rb") as file:
+            start = file.read(_ZIP_HEADER_BYTES + len(MANIFEST))
+    except OSError:
+        return False
+    return start.startswith(b"PK") and start.endswith(MANIFEST.encode())
+
+
+def kind_of(path: Path) -> str | None:
+    """The ``format`` that a model file declares, or None for any other file."""
+    try:
+        with _opened(path) as archive:
+            return str(json.loads(archive.read(MANIFEST))["format"])
+    except InputError:
+        return None
+
+
+@contextmanager
+def unpacked(
+    path: Path, kind: str, newest: int
+) -> Iterator[tuple[dict[str, Any], dict[str, NDArray[Any]]]]:
+    """Yield a model's manifest and arrays; a missing or ill-typed part means a damaged file."""
+    with _opened(path) as archive:
+        manifest = json.loads(archive.read(MANIFEST))
+        if manifest["format"] != kind:
+            raise InputError(f"{path}: holds a {manifest['format']!r}, but a {kind!r} is needed.")
+        if manifest["format_version"] > newest:
+            raise InputError(
+                f"{path}: has format version {manifest['format_version']}, newer than the "
+                f"{newest} that this release reads; upgrade pkip-weka."
+            )
+        names = [name for name in archive.namelist() if name.endswith(".npy")]
+        yield manifest, {name.removesuffix(".npy"): _array(archive.read(name)) for name in names}
+
+
+def _array(data: bytes) -> NDArray[Any]:
+    # Not np.load, which allocates whatever size a header claims before it reads the data.
+    stream = io.BytesIO(data)
+    np.lib.format.read_magic(stream)
+    shape, fortran, dtype = np.lib.format.read_array_header_1_0(stream)
+    values = np.frombuffer(data, dtype, math.prod(shape), stream.tell())
+    return values.reshape(shape, order="F" if fortran else "C").copy()
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
+                raise InputError(f"{path}: unpacks to over 1 GiB, too large for a model.")
+            yield archive
+    except PKIPError:
+        raise
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}); check the path.") from error
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        ArithmeticError,
+        AttributeError,
+        EOFError,
+        LookupError,
+        RuntimeError,
+        TypeError,
+        ValueError,
+    ) as error:
+        raise InputError(
+            f"{path}: is not a pkip-weka model, or is damaged or cut short; copy it again or "
+            "train a new one."
+        ) from error

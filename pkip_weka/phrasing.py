@@ -1,0 +1,30 @@
+"""Counts and lists for one-line messages."""
+
+from collections.abc import Iterable
+
+_MOST_NAMED = 20
+_LONGEST_NAME = 60
+
+
+def counted(number: int, noun: str) -> str:
+    """``1 item`` or ``2,000 items``."""
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def shown(value: object) -> str:
+    """Users' text, short and with nothing that a terminal would obey."""
+    text = str(value)
+    short = "".join(each if each.isprintable() else " " for each in text[:_LONGEST_NAME])
+    return short + "…" * (len(text) > _LONGEST_NAME)
+
+
+def listed(values: Iterable[object], *, cut: bool = True) -> str:
+    """The first few values, and how many more there are."""
+    every = list(values)
+    named = ", ".join(map(shown if cut else str, every[:_MOST_NAMED]))
+    return f"{named} and {len(every) - _MOST_NAMED:,} more" if len(every) > _MOST_NAMED else named
+
+
+def quoted(*names: object) -> str:
+    """Names that may hold commas and spaces themselves."""
+    return listed((f"'{shown(name)}'" for name in names), cut=False)

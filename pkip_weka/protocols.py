@@ -1,0 +1,30 @@
+"""The ways of evaluating, and what each one's numbers mean."""
+
+PAPER = "paper"
+WHOLE_BANK = "whole-bank"
+HELD_OUT = "held-out"
+PROTOCOLS = (PAPER, WHOLE_BANK, HELD_OUT)
+
+AS_GIVEN = "as-given"
+"""Cross-validation of a ready feature file, of whose making nothing is known."""
+
+MEANINGS = {
+    PAPER: "`paper` encodes each item with its own category's keywords, so the answer is inside "
+    "the features and the score does not estimate accuracy on new items",
+    WHOLE_BANK: "`whole-bank` is label-blind but chooses keywords from the test rows too and may "
+    "split an item's rows over folds, so its score tends to be a little high for items with one "
+    "category and low for those with several",
+    HELD_OUT: "`held-out` learns from the training items alone, so it estimates accuracy on new "
+    "items",
+    AS_GIVEN: "`as-given` cross-validates the file's attributes as they are, so it estimates "
+    "accuracy on new items only if they were made without the labels",
+}
+TOKENS_MEANING = (
+    "The PKIP filter inside FilteredClassifier learns from the training rows alone, as `held-out` "
+    "does, so it estimates accuracy on new items."
+)
+
+
+def meaning(protocols: list[str]) -> str:
+    """One sentence on what these protocols measure."""
+    return "; ".join(MEANINGS[name] for name in dict.fromkeys(protocols)) + "."
