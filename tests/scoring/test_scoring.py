@@ -1,0 +1,61 @@
+import jpype
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pkip_weka import Prediction, start_jvm
+from pkip_weka.engines.bridge import instances_from
+from pkip_weka.scoring.folds import item_folds, weka_folds
+from pkip_weka.scoring.measures import score
+from pkip_weka.scoring.significance import corrected_t_test
+
+SEEDS = st.integers(-(2**31), 2**31 - 1)
+
+
+@given(st.lists(st.integers(-1, 3), min_size=7, max_size=60), st.integers(2, 7), SEEDS)
+def test_folds_are_wekas_down_to_the_order(labels, count, seed):
+    rows = "\n".join(f"{row},{'?' if label < 0 else label}" for row, label in enumerate(labels))
+    header = "@relation r\n@attribute row numeric\n@attribute c {0,1,2,3}\n@data\n"
+    data = instances_from((header + rows).encode(), "rows").jobject
+    random = jpype.JClass("java.util.Random")(seed)
+    data.randomize(random)
+    data.stratify(count)
+    for number, fold in enumerate(weka_folds(np.array(labels), count, seed)):
+        train, test = data.trainCV(count, number, random), data.testCV(count, number)
+        assert fold.train.tolist() == list(train.attributeToDoubleArray(0))
+        assert fold.test.tolist() == list(test.attributeToDoubleArray(0))
+
+
+@given(st.lists(st.tuples(st.sampled_from("abc"), st.integers(0, 9)), max_size=40), SEEDS)
+def test_a_group_is_never_split(items, seed):
+    items = [*items, ("a", 0), ("b", 1), ("c", 2)]
+    groups = np.array([group for _, group in items])
+    folds = item_folds([(name,) for name, _ in items], 3, seed, groups)
+    assert sorted(np.concatenate([fold.test for fold in folds])) == list(range(len(items)))
+    for fold in folds:
+        assert len(fold.test)
+        assert not set(groups[fold.train]) & set(groups[fold.test])
+
+
+def test_measures_worked_out_by_hand():
+    actual, predicted = np.array([0, 0, 1, 1, 2]), np.array([0, 1, 1, 1, 1])
+    items = np.array([0, 1, 2, 3, 3])
+    found = score(Prediction(items, actual, predicted, items, items >= 0), ("a", "b", "c"))
+    assert found.confusion.tolist() == [[1, 1, 0], [0, 2, 0], [0, 1, 0]]
+    assert (found.accuracy, found.item_accuracy) == (3 / 5, 3 / 4)
+    assert [each.precision for each in found.per_category] == [1, 0.5, None]
+    assert [each.accuracy for each in found.per_category] == [4 / 5, 3 / 5, 4 / 5]
+    assert (found.macro_precision, found.macro_recall, found.undefined_precision) == (0.5, 0.5, 1)
+    assert found.macro_f1 == pytest.approx(4 / 9)
+    assert found.f1_std == pytest.approx((8 / 81) ** 0.5)
+
+
+@pytest.mark.parametrize("folds", [2, 5, 10])
+def test_the_corrected_t_test_is_wekas(folds):
+    start_jvm()
+    first, second = np.random.default_rng(folds).uniform(0.5, 0.9, (2, 3 * folds))
+    weka = jpype.JClass("weka.experiment.PairedStatsCorrected")(0.05, 1 / (folds - 1))
+    weka.add(first.tolist(), second.tolist())
+    weka.calculateDerived()
+    assert corrected_t_test(first, second, folds)[1] == pytest.approx(weka.differencesProbability)
