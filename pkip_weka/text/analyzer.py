@@ -1,0 +1,177 @@
+"""From a question to its tokens: the preprocessing of PKIP's Section 4.2."""
+
+import os
+import re
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from pkip_weka.errors import InputError
+from pkip_weka.text import numbers as number_forms
+from pkip_weka.text import thai, word_lists
+from pkip_weka.text.abbreviations import Expander
+from pkip_weka.text.english import stem
+from pkip_weka.text.lexer import is_number, pieces
+from pkip_weka.text.normalise import has_thai, normalise
+from pkip_weka.text.notation import plain_notation
+from pkip_weka.text.phrases import Phrases
+
+_THAI_RUN = re.compile("[ก-ฮะ-ฺเ-ๅ็-๎]{2,}")
+_NUMBER = re.compile(number_forms.NUMBER)
+
+
+class Analyzer:
+    """Turn Thai, English or mixed text into tokens.
+
+    Parameters
+    ----------
+    segmenter : str, default "newmm"
+        The PyThaiNLP engine: ``newmm``, ``newmm-safe``, ``longest`` or ``mm``; or ``icu``,
+        ``attacut`` or ``deepcut`` if its package is installed.
+    numbers : {"kind", "spell", "keep"}
+        A number becomes the Thai word for its kind, or its value in words, or stays as it is.
+    words : list of str or path, optional
+        Terms that are each one token, even of several words.
+    stop_words : list of str or path, optional
+        More words to leave out.
+    abbreviations : dict or path, optional
+        More abbreviations, each with its full form.
+    default_stop_words : bool, default True
+        Whether to leave out the built-in function words.
+
+    Examples
+    --------
+    >>> Analyzer()("ริบบิ้นยาว ๒½ ม.")
+    ['ริบบิ้น', 'ยาว', 'เศษส่วน', 'เมตร']
+    >>> Analyzer(words=["least common multiple"])("Find the least common multiples")
+    ['find', 'least common multiple']
+    """
+
+    def __init__(
+        self,
+        *,
+        segmenter: str = "newmm",
+        numbers: str = "kind",
+        words: word_lists.WordSource | None = None,
+        stop_words: word_lists.WordSource | None = None,
+        abbreviations: word_lists.TableSource | None = None,
+        default_stop_words: bool = True,
+    ) -> None:
+        if segmenter not in thai.SEGMENTERS:
+            raise InputError(f"no segmenter {segmenter!r}; choose {', '.join(thai.SEGMENTERS)}.")
+        if numbers not in number_forms.MODES:
+            raise InputError(f"no --numbers {numbers!r}; choose {', '.join(number_forms.MODES)}.")
+        self._segmenter, self._numbers = segmenter, numbers
+        self._words = word_lists.words_of(() if words is None else words)
+        self._stop_words = word_lists.words_of(() if stop_words is None else stop_words)
+        self._abbreviations = word_lists.table_of(abbreviations or {})
+        self._function_words = frozenset(word_lists.default_stop_words() * default_stop_words)
+        self._usual_abbreviations = word_lists.default_abbreviations()
+        sources = {"--words": words, "--stop-words": stop_words, "--abbreviations": abbreviations}
+        self.files = {
+            flag: Path(source)
+            for flag, source in sources.items()
+            if isinstance(source, str | os.PathLike)
+        }
+
+    def __call__(self, text: str) -> list[str]:
+        """The text's tokens, in order."""
+        return self.tokens(text)
+
+    def tokens(self, text: str, *, keep_stop_words: bool = False) -> list[str]:
+        """The text's tokens; the built-in stop words can be kept, the user's never are."""
+        found = []
+        for piece, is_term in self._phrases.join(self._pieces(text)):
+            if is_term:
+                token = piece
+            elif is_number(piece):
+                keep = self._numbers == "keep"
+                token = piece if keep else number_forms.kind(piece)
+            elif keep_stop_words or piece not in self._function_words:
+                token = stem(piece)
+            else:
+                continue
+            if token not in self._unwanted:
+                found.append(token)
+        return found
+
+    def settings(self, *, complete: bool = False) -> dict[str, Any]:
+        """The options as JSON; ``complete`` adds the built-in lists, which releases may change."""
+        chosen = {
+            "segmenter": self._segmenter,
+            "numbers": self._numbers,
+            "words": list(self._words),
+            "stop_words": list(self._stop_words),
+            "abbreviations": dict(self._abbreviations),
+            "default_stop_words": bool(self._function_words),
+        }
+        if complete:
+            chosen["built_in"] = {
+                "stop_words": sorted(self._function_words),
+                "abbreviations": dict(self._usual_abbreviations),
+            }
+        return chosen
+
+    @classmethod
+    def from_settings(cls, settings: Mapping[str, Any]) -> Self:
+        """The analyzer that gave these :meth:`settings`."""
+        # Copied into containers, since a string here would be taken for a file to read.
+        analyzer = cls(
+            segmenter=settings["segmenter"],
+            numbers=settings["numbers"],
+            words=[*settings["words"]],
+            stop_words=[*settings["stop_words"]],
+            abbreviations={**settings["abbreviations"]},
+            default_stop_words=bool(settings["default_stop_words"]),
+        )
+        if built_in := settings.get("built_in"):
+            analyzer._function_words = frozenset(built_in["stop_words"])
+            analyzer._usual_abbreviations = word_lists.table_of({**built_in["abbreviations"]})
+        return analyzer
+
+    def flags(self) -> list[str]:
+        """The command-line words that make this analyzer, from the folder of its files."""
+        words = ["--segmenter", self._segmenter] * (self._segmenter != "newmm")
+        words += ["--numbers", self._numbers] * (self._numbers != "kind")
+        words += [word for flag, path in self.files.items() for word in (flag, path.name)]
+        return words + ["--no-default-stop-words"] * (not self._function_words)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Analyzer):
+            return NotImplemented
+        return self.settings(complete=True) == other.settings(complete=True)
+
+    def __hash__(self) -> int:
+        return hash((self._segmenter, self._numbers, self._words, self._stop_words))
+
+    def __repr__(self) -> str:
+        usual = Analyzer().settings()
+        chosen = (f"{name}={v!r}" for name, v in self.settings().items() if v != usual[name])
+        return f"Analyzer({', '.join(chosen)})"
+
+    def _pieces(self, text: str) -> list[str]:
+        text = self._expand(plain_notation(normalise(text)).casefold())
+        if self._numbers == "spell":
+            in_thai = has_thai(text) or not re.search("[a-z]{2}", text)
+            text = _NUMBER.sub(lambda n: f" {number_forms.spell(n[0], in_thai=in_thai)} ", text)
+        cut = pieces(text, lambda run: thai.segment(run, self._segmenter, self._thai_words))
+        return [number_forms.canonical(piece) if is_number(piece) else piece for piece in cut]
+
+    @cached_property
+    def _expand(self) -> Expander:
+        return Expander({**self._usual_abbreviations, **self._abbreviations})
+
+    @cached_property
+    def _thai_words(self) -> frozenset[str]:
+        full_forms = [*self._usual_abbreviations.values(), *self._abbreviations.values()]
+        listed = " ".join([*full_forms, *self._words, number_forms.WHOLE])
+        return frozenset(_THAI_RUN.findall(listed))
+
+    @cached_property
+    def _phrases(self) -> Phrases:
+        return Phrases({term: self._pieces(term) for term in (*self._stop_words, *self._words)})
+
+    @cached_property
+    def _unwanted(self) -> frozenset[str]:
+        return frozenset(self._stop_words)
