@@ -1,0 +1,1 @@
+"""Bank files to and from ItemBank."""

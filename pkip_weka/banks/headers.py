@@ -1,0 +1,86 @@
+"""The Thai and English headers by which a column's role is known."""
+
+import re
+import unicodedata
+from enum import Enum
+from functools import lru_cache
+
+
+class Role(Enum):
+    """What a column holds."""
+
+    TEXT = "text"
+    CATEGORY = "category"
+    ID = "id"
+    CHOICE = "choice"
+
+
+# An earlier line wins over a later one, so `topic` is the category although `subject` is there.
+_RANKED = {
+    Role.TEXT: [
+        "text question questiontext itemtext stem questionstem itemstem problem problemtext "
+        "โจทย์ คำถาม ข้อคำถาม โจทย์ปัญหา โจทย์คำถาม โจทย์ข้อสอบ ข้อความคำถาม",
+        "ข้อสอบ ข้อความ instruction prompt sentence body exercise แบบฝึกหัด",
+        "item content query document description input q เนื้อหา รายละเอียด ประโยค",
+    ],
+    Role.CATEGORY: [
+        "category categories categoryname questioncategory หมวด หมวดหมู่ ชื่อหมวด ชื่อหมวดหมู่",
+        "label topic topicname classlabel เรื่อง หัวข้อ หัวเรื่อง ชื่อเรื่อง ป้ายกำกับ",
+        "class classes tag strand skill สาระ สาระการเรียนรู้ แท็ก",
+        "chapter unit lesson บท บทที่ บทเรียน หน่วยการเรียนรู้ หน่วย",
+        "subject วิชา รายวิชา กลุ่มสาระ กลุ่มสาระการเรียนรู้",
+        "type ประเภท",
+    ],
+    Role.ID: [
+        "id itemid questionid qid idnumber รหัส รหัสข้อ รหัสข้อสอบ รหัสคำถาม รหัสโจทย์",
+        "no number num questionno questionnumber itemno itemnumber qno # ข้อ ข้อที่ เลขข้อ",
+        "ลำดับ ลำดับที่ เลขที่ ที่ หมายเลข code index",
+    ],
+    Role.CHOICE: ["choice option answerchoice distractor ตัวเลือก ตัวเลือกที่ ช้อยส์"],
+}
+_KNOWN = {
+    name + plural: (role, rank)
+    for role, lines in _RANKED.items()
+    for rank, line in enumerate(lines)
+    for name in line.split()
+    for plural in ("", "s")
+}
+_LONGEST_HEADER = 80
+_FILLER = re.compile(r"[\s_.:*@\-\u200b-\u200f\u2060\ufeff]")
+_NUMBERED = re.compile(r"(.+?)(?:ที่)?(?:\d+|หลัก|รอง)")
+_LETTERED = re.compile(r"(.+)[a-hกขคงจ]")
+_BILINGUAL = re.compile(r"[()/\[\]\n]")
+
+
+def header_key(header: str) -> str:
+    """The header without letter case, spacing and punctuation."""
+    # NFKC takes sara am apart, and Thai typed on some keyboards has it apart already.
+    return _FILLER.sub("", unicodedata.normalize("NFKC", header).casefold()).replace("ํา", "ำ")
+
+
+def role_of(header: str) -> tuple[Role, int] | None:
+    """The role that a header names and its rank, the lowest being the surest."""
+    return _role_of(header) if len(header) <= _LONGEST_HEADER else None
+
+
+def series_of(header: str) -> str:
+    """What ``หมวด 1`` and ``หมวด 2`` have in common."""
+    key = header_key(header)
+    numbered = _NUMBERED.fullmatch(key)
+    return numbered[1] if numbered else key
+
+
+@lru_cache(maxsize=4096)
+def _role_of(header: str) -> tuple[Role, int] | None:
+    # "โจทย์ (Question)" is known by its first part.
+    for part in (header, _BILINGUAL.split(header)[0]):
+        key = header_key(part)
+        if key in _KNOWN:
+            return _KNOWN[key]
+        found = _KNOWN.get(series_of(part))
+        if found and found[0] in (Role.CATEGORY, Role.CHOICE):
+            return found
+        lettered = _LETTERED.fullmatch(key)
+        if lettered and _KNOWN.get(lettered[1]) == (Role.CHOICE, 0):
+            return Role.CHOICE, 0
+    return None

@@ -1,0 +1,94 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+RECORDS = [{"id": "007", "text": "หนึ่ง", "label": ["a", 1]}, {"id": 8, "text": "สอง", "label": "a"}]
+CLEAN = [("007", "หนึ่ง", ("a", "1")), ("8", "สอง", ("a",))]
+HEAD = "@relation r\n@attribute w string\n@attribute kind {a,'b c'}\n@data\n"
+
+
+@pytest.mark.parametrize("name", ["b.json", "b.jsonl", "b.txt"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        json.dumps(RECORDS),
+        "\n\n".join(json.dumps(each, ensure_ascii=False) for each in RECORDS),
+        json.dumps({"version": 1, "data": {"questions": RECORDS}}),
+        json.dumps({r["id"]: {"text": r["text"], "label": r["label"]} for r in RECORDS}),
+        json.dumps({key: [each[key] for each in RECORDS] for key in RECORDS[0]}),
+        json.dumps([list(RECORDS[0]), *(list(each.values()) for each in RECORDS)]),
+    ],
+)
+def test_json_shapes(read, content, name):
+    assert read(content, name) == CLEAN
+
+
+def test_keys_spelled_two_ways_and_nested_choices(read, fixtures):
+    assert read(None, fixtures / "records.json", with_choices=True) == [
+        ("007", "ห.ร.ม. ของ 12, 18\n6\n36", ("Factor, H.C.F.", "1")),
+        ("8", "1/2 + 1/4\n3/4", ("เศษส่วน",)),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ('{"text": "a"}\n{"text": }\n', "line 2: not valid JSON"),
+        ("[]", "holds no items"),
+        ('[{"text": "a"}, true]', "item 2: is not an object"),
+        ('{"train": [{"text": "a"}], "test": [{"text": "b"}]}', "'train', 'test' each hold items"),
+        ('[{"text": "a", "question": "b"}]', "'text', 'question' could each be the text"),
+    ],
+)
+def test_bad_json(refusal, content, cause):
+    assert cause in refusal(content, "b.json")
+
+
+def test_arff_saved_by_wekas_text_directory_loader(read, fixtures):
+    assert read(None, fixtures / "text_directory.arff") == [
+        ("bank/เศษส่วน/1.txt", "ครึ่งหนึ่งของ 50% คือ 'x'\n\t\\frac{1}{2} \"y\"", ("เศษส่วน",)),
+        ("bank/Factor, H.C.F./2.txt", "?", ("Factor, H.C.F.",)),
+    ]
+
+
+def test_sparse_weighted_missing_and_commented_rows(read):
+    rows = "{0 q}\n{0 'r', 1 'b c'},{2}\n% aside\n\"s\" , ? % unsure\n"
+    assert read(HEAD + rows, "b.arff") == [("1", "q", ("a",)), ("2", "r", ("b c",)), ("3", "s", ())]
+
+
+def test_an_attribute_a_category(read):
+    head = "@relation r\n@attribute a {0,1}\n@attribute b {0,1}\n@attribute w string\n@data\n"
+    assert [each[2] for each in read(head + "1,1,q\n0,1,r\n", "b.arff")] == [("a", "b"), ("b",)]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (HEAD + "'q,a\n", "line 5: a quote is not closed"),
+        (HEAD + "two words,a\n", "line 5: has 3 values for 2"),
+        (HEAD + "{7 q}\n", "line 5: '7' is no attribute's index"),
+        (HEAD.replace("string", "numeric") + "1,a\n", "no string attribute"),
+        ("@relation r\n", "no @data"),
+    ],
+)
+def test_bad_arff(refusal, content, cause):
+    assert cause in refusal(content, "b.arff")
+
+
+@given(st.text("ก่a1 ,{}%?'\"\\\n\t").map(str.strip))
+def test_any_text_survives_wekas_escapes(read, text):
+    escapes = {"\n": "\\n", "\t": "\\t"} | {each: f"\\{each}" for each in "\\'\"%"}
+    assert read(f"{HEAD}'{text.translate(str.maketrans(escapes))}',a\n", "b.arff")[0][1] == text
+
+
+@pytest.mark.parametrize(
+    "group", [{"questions": ["q", "r"]}, {"คำถาม": [{"text": "q"}, {"text": "r"}]}]
+)
+def test_a_list_of_questions_is_not_joined_into_one(refusal, group):
+    assert "holds several questions" in refusal(json.dumps([{"topic": "a", **group}]), "b.json")
+
+
+def test_a_list_of_lines_is_one_question(read):
+    assert read('[{"question": ["q", "r"]}]', "b.json") == [("1", "q\nr", ())]
