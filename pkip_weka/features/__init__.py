@@ -1,0 +1,1 @@
+"""Keyword weights, selection, patterns and the vector model."""

@@ -1,0 +1,104 @@
+"""The vector space model: Nuntiyagul et al., Section 4.5."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from pkip_weka.features.corpus import Corpus
+from pkip_weka.features.labels import Rows
+from pkip_weka.features.patterns import Pattern, patterns_of
+from pkip_weka.features.weights import Ranking
+from pkip_weka.matrix import Columns, Floats, Indices, Sparse
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureSpace:
+    """Label-blind features: every keyword, at its highest weight in any category."""
+
+    columns: Columns
+    weights: Floats
+
+    @classmethod
+    def learn(
+        cls, corpus: Corpus, items: Indices, keywords: Sequence[Ranking]
+    ) -> tuple["FeatureSpace", Sparse]:
+        """The space of these keywords and of their patterns in ``items``, and those items in it."""
+        terms, table = _weight_table(keywords)
+        weights = table.max(axis=0, initial=0)
+        rows, found = _occurrences(corpus, items, terms)
+        columns, values = _learn(corpus, terms, rows, found, weights[found], len(items))
+        return cls(columns, weights), values
+
+    @classmethod
+    def bag_of_words(cls, corpus: Corpus, items: Indices) -> tuple["FeatureSpace", Sparse]:
+        """A 0/1 column for every term of ``items`` and no patterns, and those items in it."""
+        terms = np.unique(corpus.counts[items].indices).tolist()
+        space = cls(Columns(tuple(corpus.terms[term] for term in terms)), np.ones(len(terms)))
+        return space, space.encode(corpus, items)
+
+    def encode(self, corpus: Corpus, items: Indices) -> Sparse:
+        """A row for each item; a pattern that was not seen in training sets no bit."""
+        terms = np.array([corpus.number_of.get(word, -1) for word in self.columns.keywords], int)
+        rows, found = _occurrences(corpus, items, terms)
+        patterns = patterns_of(rows, found, len(items))
+        return _assemble(self.columns, rows, found, self.weights[found], patterns)
+
+
+def encode_with_own_category(
+    corpus: Corpus, labelled: Rows, keywords: Sequence[Ranking]
+) -> tuple[Columns, Sparse]:
+    """Table 1 as written: a row holds only its own category's keywords, at their weights there."""
+    terms, table = _weight_table(keywords)
+    rows, found = _occurrences(corpus, labelled.items, terms)
+    weights = table[labelled.labels[rows], found]
+    own = weights > 0
+    return _learn(corpus, terms, rows[own], found[own], weights[own], len(labelled.items))
+
+
+def _weight_table(keywords: Sequence[Ranking]) -> tuple[Indices, Floats]:
+    """All keywords, and each one's weight in the categories that chose it."""
+    terms = np.unique(np.concatenate([ranking.terms for ranking in keywords]))
+    table = np.zeros((len(keywords), len(terms)))
+    for category, ranking in enumerate(keywords):
+        table[category, np.searchsorted(terms, ranking.terms)] = ranking.weights
+    return terms, table
+
+
+def _occurrences(corpus: Corpus, items: Indices, terms: Indices) -> tuple[Indices, Indices]:
+    """The row and the column of every keyword in the items; a term of -1 is not in the corpus."""
+    column_of = np.full(len(corpus.terms) + 1, -1)
+    column_of[terms] = np.arange(len(terms))
+    rows, tokens = corpus.tokens_of(items)
+    found = column_of[tokens]
+    return rows[found >= 0], found[found >= 0]
+
+
+def _learn(
+    corpus: Corpus, terms: Indices, rows: Indices, found: Indices, weights: Floats, row_count: int
+) -> tuple[Columns, Sparse]:
+    patterns = patterns_of(rows, found, row_count)
+    keywords = tuple(corpus.terms[term] for term in terms.tolist())
+    columns = Columns(keywords, tuple(sorted(set(patterns) - {()})))
+    return columns, _assemble(columns, rows, found, weights, patterns)
+
+
+def _assemble(
+    columns: Columns, rows: Indices, found: Indices, weights: Floats, patterns: list[Pattern]
+) -> Sparse:
+    column_of = dict(zip(columns.patterns, range(len(columns.keywords), len(columns)), strict=True))
+    bits = np.array([column_of.get(pattern, -1) for pattern in patterns], dtype=np.int64)
+    patterned = np.flatnonzero(bits >= 0)
+    width = max(len(columns), 1)
+    # A keyword that occurs twice in an item still has its weight once.
+    cells, first = np.unique(
+        np.concatenate([rows * width + found, patterned * width + bits[patterned]]),
+        return_index=True,
+    )
+    data = np.concatenate([weights, np.ones(len(patterned))])[first]
+    starts = np.searchsorted(cells, np.arange(len(patterns) + 1) * width)
+    return csr_array(
+        (data, (cells % width).astype(np.int32), starts.astype(np.int32)),
+        shape=(len(patterns), len(columns)),
+    )
