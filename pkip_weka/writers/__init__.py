@@ -1,0 +1,1 @@
+"""Feature matrices as files for Weka and its relatives."""

@@ -1,0 +1,32 @@
+"""The file formats of a feature matrix."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from pkip_weka.writers.arff_file import write_arff
+from pkip_weka.writers.multilabel import write_meka, write_mulan
+from pkip_weka.writers.xrff_file import write_xrff
+
+
+@dataclass(frozen=True)
+class Format:
+    """``write`` takes a path, a matrix and a relation name, and then ``dense`` and ``comment``."""
+
+    suffix: str
+    write: Callable[..., None]
+    multi_label: bool = False
+
+    @property
+    def infix(self) -> str:
+        """What sets this format's tables and manifests apart from those of another export."""
+        return self.suffix.removesuffix(".arff")
+
+
+ARFF = Format(".arff", write_arff)
+MULAN = Format(".mulan.arff", write_mulan, multi_label=True)
+FORMATS = {
+    "arff": ARFF,
+    "xrff": Format(".xrff", write_xrff),
+    "meka": Format(".meka.arff", write_meka, multi_label=True),
+    "mulan": MULAN,
+}
