@@ -1,0 +1,1 @@
+"""From a feature matrix to predictions: Weka through the JVM, and a native SMO."""

@@ -1,0 +1,63 @@
+import subprocess
+import sys
+
+import pytest
+
+from pkip_weka import InputError, PKIPVectorizer, to_instances
+from pkip_weka.engines import java
+from pkip_weka.engines.schemes import Scheme
+from tests.made_up import saved, small_bank
+
+OURS = "import pkip_weka; data = pkip_weka.to_instances('small.csv')"
+THEIRS = "from weka.core import jvm; jvm.start(logging_level=40, packages=False)"
+TRAIN = (
+    "from weka.classifiers import Classifier; smo = Classifier('weka.classifiers.functions.SMO'); "
+    "smo.build_classifier(data); print(len(data) > 50, smo.classify_instance(data[0]) >= 0)"
+)
+
+
+@pytest.mark.parametrize("steps", [(OURS, THEIRS), (THEIRS, OURS)])
+def test_the_user_may_start_the_jvm_before_or_after(steps, monkeypatch, tmp_path):
+    saved(small_bank())
+    monkeypatch.setenv("JAVA_HOME", str(java.java_home()))
+    monkeypatch.setenv("WEKA_HOME", str(tmp_path))
+    script = "\n".join([*steps, TRAIN, "jvm.stop()"])
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stdout.splitlines()[-1:]) == (0, ["True True"]), done.stderr
+
+
+def test_the_process_ends_if_another_thread_started_the_jvm():
+    script = "import pkip_weka, concurrent.futures as f\n"
+    script += "f.ThreadPoolExecutor().submit(pkip_weka.doctor).result()"
+    assert subprocess.run([sys.executable, "-c", script], timeout=60).returncode == 0
+
+
+def test_a_vectorizer_gives_every_bank_one_header():
+    bank = small_bank()
+    vectorizer = PKIPVectorizer().fit(bank.texts[:60], bank.labels[:60])
+    first, second = (to_instances(b, vectorizer=vectorizer) for b in (bank, small_bank(True)))
+    assert first.equal_headers(second) is None
+    assert len(second) > len(first) == len(bank)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("Nonesuch", "no classifier 'Nonesuch'"),
+        ("java.lang.String", "no classifier"),
+        ("J48 -nonesuch", "nonesuch"),
+        ("SMO -C many", "many"),
+    ],
+)
+def test_unknown_classifiers_and_options(line, message):
+    with pytest.raises(InputError, match=message):
+        Scheme.parse(line)
+
+
+def test_only_the_kernel_cache_is_ignored_in_comparing_options():
+    def options(line):
+        return Scheme.parse(line).full_options()
+
+    kernel = "SMO -K 'weka.classifiers.functions.supportVector.PolyKernel {}'".replace("'", '"')
+    assert options(kernel.format("-C 0 -E 1.0")) == options("SMO -C 1.0") == options("SMO")
+    assert options("SMO") not in (options(kernel.format("-E 2")), options("SMO -C 2"))
