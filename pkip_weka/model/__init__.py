@@ -1,0 +1,1 @@
+"""The classifier for new items, its explanations and its file; search."""

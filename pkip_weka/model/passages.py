@@ -1,0 +1,74 @@
+"""An item's text in the forms that the extended method takes its features from."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from pkip_weka.text import numbers
+from pkip_weka.text.analyzer import Analyzer
+from pkip_weka.text.english import stem
+from pkip_weka.text.lexer import is_number
+from pkip_weka.text.normalise import normalise
+
+NUMBER_WORDS = frozenset({numbers.WHOLE, numbers.DECIMAL, numbers.FRACTION})
+
+_NUMBER = re.compile(numbers.NUMBER)
+_DIGIT = re.compile(r"\d")
+# Pairs and letters multiply with length, and a reading passage says least in its middle.
+_MOST_WORDS, _MOST_LETTERS = 400, 2000
+_LONGEST_WORD = 80
+
+
+class Passage(NamedTuple):
+    """``words`` are the tokens with function words kept, and ``keywords`` those without."""
+
+    text: str
+    words: list[str]
+    keywords: list[str]
+    numbers: list[str]
+    number_places: list[int]
+
+    @property
+    def letters(self) -> str:
+        """The text in lower case between spaces, with each number as a 0."""
+        text = _NUMBER.sub("0", self.text) if self.numbers else self.text
+        return f" {text.casefold()} "
+
+
+class Reader:
+    """Makes passages with one analyzer."""
+
+    def __init__(self, analyzer: Analyzer) -> None:
+        settings = analyzer.settings(complete=True)
+        self._analyzer = analyzer
+        self._function_words = {stem(word) for word in settings["built_in"]["stop_words"]}
+        self._function_words -= set(settings["words"])
+        # The user's stop words must not come back in through their letters.
+        unwanted = "|".join(map(re.escape, sorted(settings["stop_words"], key=len, reverse=True)))
+        self._unwanted = unwanted and re.compile(f"(?<![a-z])(?:{unwanted})(?![a-z]) ?", re.I)
+
+    def __call__(self, text: str) -> Passage:
+        words = [word[:_LONGEST_WORD] for word in self._analyzer.tokens(text, keep_stop_words=True)]
+        keywords = [word for word in words if word not in self._function_words]
+        text = normalise(text)
+        if self._unwanted:
+            text = self._unwanted.sub("", text).strip()
+        if len(text) > _MOST_LETTERS:
+            text = f"{text[: _MOST_LETTERS // 2]} {text[-_MOST_LETTERS // 2 :]}"
+        if len(words) > _MOST_WORDS:
+            words = words[: _MOST_WORDS // 2] + words[-_MOST_WORDS // 2 :]
+        if not _DIGIT.search(text):
+            return Passage(text, words, keywords, [], [])
+        places = [place for place, word in enumerate(words) if stands_for_number(word)]
+        found = [numbers.canonical(number) for number in _NUMBER.findall(text)]
+        return Passage(text, words, keywords, found, places)
+
+
+def read_all(reader: Callable[[str], Any], texts: Sequence[str]) -> list[Any]:
+    """A worker process's job; it lives here, so that a worker imports little."""
+    return list(map(reader, texts))
+
+
+def stands_for_number(word: str) -> bool:
+    """Whether a token is a number or the word for a number's kind."""
+    return word in NUMBER_WORDS or is_number(word)

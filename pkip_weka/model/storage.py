@@ -1,0 +1,133 @@
+"""The classifier's file: its settings and word lists as JSON, and its weights as arrays."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+import pkip_weka
+from pkip_weka import archive, atomic
+from pkip_weka.errors import InputError
+from pkip_weka.model.classifier import LISTS, MATRIX, SINGLE, PKIPClassifier
+from pkip_weka.model.decision import Decider
+from pkip_weka.model.extended_scorer import ExtendedScorer
+from pkip_weka.model.options import Options
+from pkip_weka.model.paper import PaperScorer
+from pkip_weka.model.scorer import EXTENDED, PKIP, Recipe
+from pkip_weka.model.validation import Estimate
+from pkip_weka.text.analyzer import Analyzer
+
+KIND = "pkip-weka classifier"
+VERSION = 1
+
+Place = str | os.PathLike[str]
+ModelSource = PKIPClassifier | Place
+
+_SCORERS: dict[str, type[ExtendedScorer | PaperScorer]] = {
+    EXTENDED: ExtendedScorer,
+    PKIP: PaperScorer,
+}
+
+
+def save_classifier(
+    model: PKIPClassifier, path: Place, *, inputs: Iterable[Path | None] = ()
+) -> Path:
+    """Write a fitted classifier; the same model always gives the same bytes."""
+    check_is_fitted(model)
+    classes = model.classes_.tolist()
+    if not all(isinstance(name, str | int | float) for name in classes):
+        raise InputError("a model file holds only text or numbers as categories; convert y.")
+    names, arrays = model.scorer_.parts()
+    decider = model.decider_
+    manifest = {
+        "written_by": pkip_weka.__version__,
+        "options": asdict(model.options_),
+        "classes": classes,
+        "sizes": model.sizes_.tolist(),
+        "label_form": model.label_form_,
+        "matrix_width": model.matrix_width_,
+        "training": model.training_,
+        "recipe": asdict(model.recipe_),
+        "estimate": asdict(model.estimate_),
+        "analyzer": json.loads(json.dumps(model.analyzer_.settings(complete=True), sort_keys=True)),
+        "features": names,
+    }
+    arrays |= {"curve": decider.curve, "shares": decider.shares}
+    if decider.thresholds is not None:
+        arrays["thresholds"] = decider.thresholds
+    data = archive.pack(KIND, VERSION, manifest, arrays)
+    return atomic.write_file(Path(path), data, inputs=inputs)
+
+
+def load_classifier(path: Place) -> PKIPClassifier:
+    """Read a classifier. Nothing in the file is run, and every part is checked against the rest."""
+    with archive.unpacked(Path(path), KIND, VERSION) as (manifest, arrays):
+        if not all(each.dtype.kind in "if" and np.isfinite(each).all() for each in arrays.values()):
+            raise ValueError("a weight is not a number")
+        analyzer = Analyzer.from_settings(manifest["analyzer"])
+        model = PKIPClassifier(**manifest["options"], analyzer=analyzer)
+        model.options_, model.analyzer_ = Options.of(**manifest["options"]), analyzer
+        size = len(set(manifest["classes"]))
+        model.classes_ = np.array(manifest["classes"]).reshape(size)
+        model.sizes_ = np.array(manifest["sizes"], dtype=np.int64).reshape(size)
+        model.label_form_, model.matrix_width_ = manifest["label_form"], manifest["matrix_width"]
+        if size < 2 or model.label_form_ not in (SINGLE, LISTS, MATRIX):
+            raise ValueError("the categories are not those of a classifier")
+        model.training_ = {
+            "items": int(manifest["training"]["items"]),
+            "banks": [
+                {key: bank[key] for key in ("name", "items", "sha256", "notice")}
+                for bank in manifest["training"]["banks"]
+            ],
+        }
+        model.recipe_ = Recipe(**manifest["recipe"])
+        scores = {name: float(value) for name, value in manifest["estimate"].items()}
+        model.estimate_ = Estimate(int(scores.pop("items")), **scores)
+        reader = _SCORERS[model.method]
+        model.scorer_ = reader.from_parts(analyzer, size, manifest["features"], arrays)
+        model.decider_ = Decider(
+            arrays["thresholds"].reshape(size) if "thresholds" in arrays else None,
+            arrays["curve"].astype(float).reshape(4),
+            arrays["shares"].clip(0, 1).reshape(size),
+        )
+        json.dumps(describe(model), allow_nan=False)
+        return model
+
+
+def as_classifier(source: ModelSource) -> PKIPClassifier:
+    """The classifier itself, or the one in a file."""
+    return source if isinstance(source, PKIPClassifier) else load_classifier(source)
+
+
+def describe(model: PKIPClassifier) -> dict[str, Any]:
+    """What a fitted classifier is, what it was trained on and how well it did, ready for JSON."""
+    check_is_fitted(model)
+    categories, thresholds = category_names(model), model.decider_.thresholds
+    features = Counter(model.scorer_.feature_counts())
+    return {
+        "format": KIND,
+        **asdict(model.options_),
+        **model.training_,
+        "categories": dict(zip(categories, model.sizes_.tolist(), strict=True)),
+        "multi_label": thresholds is not None,
+        "thresholds": None
+        if thresholds is None
+        else dict(zip(categories, thresholds.round(4).tolist(), strict=True)),
+        "attributes": features.total(),
+        "features": dict(features),
+        **asdict(model.recipe_),
+        "held_out": asdict(model.estimate_),
+        "analyzer": model.analyzer_.settings(),
+    }
+
+
+def category_names(model: PKIPClassifier) -> tuple[str, ...]:
+    """The classes as a bank spells them."""
+    check_is_fitted(model)
+    return tuple(map(str, model.classes_.tolist()))

@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.sparse import csr_array
+from sklearn.svm import LinearSVC
+
+from pkip_weka import Analyzer
+from pkip_weka.model.blocks import BLOCKS
+from pkip_weka.model.feature_space import features_of
+from pkip_weka.model.passages import Reader
+from pkip_weka.model.quantities import number_facts, unit_facts
+from pkip_weka.model.solver import solve
+from pkip_weka.model.streams import BREAK
+from pkip_weka.model.vocabulary import Vocabulary
+from tests.model.banks import NEW, NEW_LABELS
+
+read = Reader(Analyzer())
+
+
+def spelled_out(block, passage):
+    symbols = block.symbols(passage) if passage.text else ""
+    return {
+        block.joiner.join(symbols[start + offset] for offset in shape)
+        for shape in block.shapes
+        for start in range(len(symbols) - shape[-1])
+        if BREAK not in symbols[start : start + shape[-1] + 1]
+    }
+
+
+@given(st.lists(st.text("ab กาน12/.^$", max_size=30), min_size=1, max_size=4))
+def test_keys_find_what_spelling_every_feature_out_finds(texts):
+    passages = [read(text) for text in texts]
+    vocabulary, gathered = Vocabulary.gather(passages * 2)
+    presence = vocabulary.presence(passages)
+    assert (presence != gathered[: len(texts)]).nnz == 0
+    for row, passage in enumerate(passages):
+        columns = presence[row : row + 1].indices
+        found = {(BLOCKS[vocabulary.blocks[c]].name, vocabulary.flat[c]) for c in columns}
+        assert found == {(b.name, name) for b in BLOCKS for name in spelled_out(b, passage)}
+
+
+def test_numbers_are_described_and_not_remembered():
+    passage = read("๑๒ cakes go into 4 boxes. How many cakes in each?")
+    assert {"2 numbers", "sizes go >", "one number divides another"} <= set(number_facts(passage))
+    assert "units AB, asked for yes/no" in unit_facts(passage)
+    assert "no number divides another" in number_facts(read("13 cakes, 4 boxes"))
+    assert "sizes go < >" in number_facts(read(f"1/0 and {'9' * 400} and 2 1/2"))
+
+
+def test_the_solver_agrees_with_liblinear():
+    random = np.random.default_rng(0)
+    values = (random.random((120, 300)) < 0.03) * np.float32(0.3)
+    truth = values[:, :150].sum(axis=1) > values[:, 150:].sum(axis=1)
+    emphasis = random.uniform(0.5, 2, (1, 300)).astype(np.float32)
+    weights, biases = solve(csr_array(values), truth[:, None], emphasis, np.ones(300, "f"), 1.0)
+    scaled = values * np.sqrt(emphasis)
+    reference = LinearSVC(intercept_scaling=0.1**0.5, tol=1e-8).fit(scaled, truth)
+    found = (values @ weights + biases).ravel()
+    assert found == pytest.approx(reference.decision_function(scaled), abs=0.03)
+
+
+def test_new_items_come_in_the_models_named_columns(either_model):
+    columns, values, categories = features_of(either_model, [*NEW, ""])
+    assert values.shape == (4, len(columns))
+    assert len(set(columns.keywords)) == len(columns.keywords)
+    assert categories == tuple(NEW_LABELS)
+    assert {"area", "keyword [area]"} & {columns.keywords[c] for c in values[:1].indices[:5]}
+    assert values[3:].nnz == 0
