@@ -1,0 +1,1 @@
+"""The Weka package and the Explorer launcher."""

@@ -1,0 +1,277 @@
+// Part of pkip-weka, under the GNU General Public License, version 3 or later.
+package weka.filters.supervised.attribute;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Enumeration;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.Vector;
+import weka.core.Attribute;
+import weka.core.Capabilities;
+import weka.core.Capabilities.Capability;
+import weka.core.Instance;
+import weka.core.Instances;
+import weka.core.Option;
+import weka.core.OptionHandler;
+import weka.core.SparseInstance;
+import weka.core.Utils;
+import weka.filters.Filter;
+import weka.filters.SupervisedFilter;
+
+/** Replaces a string attribute of segmented tokens by label-blind PKIP attributes. */
+public class PKIP extends Filter implements SupervisedFilter, OptionHandler {
+  private static final long serialVersionUID = 1L;
+  private static final int DEFAULT_TOP_K = 8;
+
+  private int topK = DEFAULT_TOP_K;
+  private double percent = 0;
+  private double maxDf = 1;
+  private int attributeIndex = 0;
+
+  private int source;
+  private PKIPSpace space;
+
+  public String globalInfo() {
+    return "Turns segmented tokens into the keyword and pattern attributes of PKIP (Nuntiyagul, "
+        + "Naruedomkul, Cercone and Wongsawang). Make the input with "
+        + "`pkip-weka export --format tokens`.\n\n"
+        + "Keywords are learned from the first batch, and a row's own class is never used to "
+        + "encode it. Use the filter inside FilteredClassifier: applied before cross-validation, "
+        + "it would choose keywords from the test rows too.";
+  }
+
+  public String topKTipText() {
+    return "k: each class's k heaviest terms are keywords. Not used if percent is above 0.";
+  }
+
+  public int getTopK() {
+    return topK;
+  }
+
+  public void setTopK(int value) {
+    topK = value;
+  }
+
+  public String percentTipText() {
+    return "n: terms with at least n% of their class's highest weight are keywords. 0 uses topK.";
+  }
+
+  public double getPercent() {
+    return percent;
+  }
+
+  public void setPercent(double value) {
+    percent = value;
+  }
+
+  public String maxDfTipText() {
+    return "A term in more than this share of the rows is a stop word. 1 keeps every term.";
+  }
+
+  public double getMaxDf() {
+    return maxDf;
+  }
+
+  public void setMaxDf(double value) {
+    maxDf = value;
+  }
+
+  public String attributeIndexTipText() {
+    return "The attribute with the tokens, counted from 1. 0 takes the first string attribute.";
+  }
+
+  public int getAttributeIndex() {
+    return attributeIndex;
+  }
+
+  public void setAttributeIndex(int value) {
+    attributeIndex = value;
+  }
+
+  @Override
+  public Enumeration<Option> listOptions() {
+    Vector<Option> options = new Vector<>();
+    options.add(new Option("\t" + topKTipText() + " (default 8)", "K", 1, "-K <k>"));
+    options.add(new Option("\t" + percentTipText() + " (default 0)", "N", 1, "-N <n>"));
+    options.add(new Option("\t" + maxDfTipText() + " (default 1)", "M", 1, "-M <share>"));
+    options.add(new Option("\t" + attributeIndexTipText() + " (default 0)", "A", 1, "-A <index>"));
+    options.addAll(Collections.list(super.listOptions()));
+    return options.elements();
+  }
+
+  @Override
+  public void setOptions(String[] options) throws Exception {
+    topK = Integer.parseInt(option('K', options, DEFAULT_TOP_K));
+    percent = Double.parseDouble(option('N', options, 0));
+    maxDf = Double.parseDouble(option('M', options, 1));
+    attributeIndex = Integer.parseInt(option('A', options, 0));
+    super.setOptions(options);
+    Utils.checkForRemainingOptions(options);
+    checkOptions();
+  }
+
+  @Override
+  public String[] getOptions() {
+    List<String> words = new ArrayList<>(Arrays.asList("-K", "" + topK));
+    if (percent != 0) {
+      Collections.addAll(words, "-N", "" + percent);
+    }
+    if (maxDf != 1) {
+      Collections.addAll(words, "-M", "" + maxDf);
+    }
+    if (attributeIndex != 0) {
+      Collections.addAll(words, "-A", "" + attributeIndex);
+    }
+    Collections.addAll(words, super.getOptions());
+    return words.toArray(new String[0]);
+  }
+
+  @Override
+  public Capabilities getCapabilities() {
+    Capabilities result = super.getCapabilities();
+    result.disableAll();
+    result.enableAllAttributes();
+    result.enable(Capability.MISSING_VALUES);
+    result.enable(Capability.NOMINAL_CLASS);
+    result.enable(Capability.MISSING_CLASS_VALUES);
+    return result;
+  }
+
+  @Override
+  public boolean setInputFormat(Instances format) throws Exception {
+    checkOptions();
+    super.setInputFormat(format);
+    source = tokensAttribute(format);
+    space = null;
+    return false;
+  }
+
+  @Override
+  public boolean input(Instance row) {
+    requireFormat();
+    if (m_NewBatch) {
+      resetQueue();
+      m_NewBatch = false;
+    }
+    if (space == null) {
+      bufferInput(row);
+      return false;
+    }
+    push(encode(row));
+    return true;
+  }
+
+  @Override
+  public boolean batchFinished() {
+    requireFormat();
+    if (space == null) {
+      Instances rows = getInputFormat();
+      learn(rows);
+      for (Instance row : rows) {
+        push(encode(row));
+      }
+    }
+    flushInput();
+    m_NewBatch = true;
+    m_FirstBatchDone = true;
+    return numPendingOutput() != 0;
+  }
+
+  private void learn(Instances rows) {
+    List<List<String>> texts = new ArrayList<>();
+    List<Integer> labels = new ArrayList<>();
+    for (Instance row : rows) {
+      if (!row.classIsMissing()) {
+        texts.add(tokens(row));
+        labels.add((int) row.classValue());
+      }
+    }
+    space = new PKIPSpace(texts, labels, topK, percent, maxDf);
+
+    ArrayList<Attribute> attributes = new ArrayList<>();
+    for (int i = 0; i < rows.numAttributes(); i++) {
+      if (i != source) {
+        attributes.add((Attribute) rows.attribute(i).copy());
+        continue;
+      }
+      for (String name : space.names()) {
+        attributes.add(new Attribute(name));
+      }
+    }
+    Instances format = new Instances(rows.relationName(), attributes, 0);
+    format.setClassIndex(outputIndex(rows.classIndex()));
+    setOutputFormat(format);
+  }
+
+  private Instance encode(Instance row) {
+    Map<Integer, Double> cells = new TreeMap<>();
+    space.encode(tokens(row)).forEach((column, value) -> cells.put(source + column, value));
+    Instances format = outputFormatPeek();
+    for (int i = 0; i < row.numAttributes(); i++) {
+      if (i != source) {
+        cells.put(outputIndex(i), passedThrough(row, i, format.attribute(outputIndex(i))));
+      }
+    }
+    double[] values = cells.values().stream().mapToDouble(value -> value).toArray();
+    int[] columns = cells.keySet().stream().mapToInt(column -> column).toArray();
+    return new SparseInstance(row.weight(), values, columns, format.numAttributes());
+  }
+
+  /** Strings and relations live in the header, so they are added to that of the output. */
+  private static double passedThrough(Instance row, int index, Attribute target) {
+    if (!row.isMissing(index) && target.isString()) {
+      return target.addStringValue(row.stringValue(index));
+    }
+    if (!row.isMissing(index) && target.isRelationValued()) {
+      return target.addRelation(row.relationalValue(index));
+    }
+    return row.value(index);
+  }
+
+  private int outputIndex(int inputIndex) {
+    return inputIndex < source ? inputIndex : inputIndex + space.size() - 1;
+  }
+
+  private List<String> tokens(Instance row) {
+    return PKIPSpace.tokens(row.isMissing(source) ? "" : row.stringValue(source));
+  }
+
+  private int tokensAttribute(Instances format) {
+    for (int i = 0; i < format.numAttributes(); i++) {
+      if (format.attribute(i).isString() && (attributeIndex == 0 || attributeIndex == i + 1)) {
+        return i;
+      }
+    }
+    throw new IllegalArgumentException(
+        "PKIP found no string attribute"
+            + (attributeIndex == 0 ? "" : " at index " + attributeIndex)
+            + "; open a file written by `pkip-weka export --format tokens`.");
+  }
+
+  // Not in the setters: the GUI calls those at every keystroke.
+  private void checkOptions() {
+    if (topK < 1 || !(percent >= 0 && percent <= 100) || !(maxDf > 0 && maxDf <= 1)) {
+      throw new IllegalArgumentException(
+          "PKIP needs topK (-K) from 1 up, percent (-N) from 0 to 100, "
+              + "and maxDf (-M) above 0 and at most 1.");
+    }
+  }
+
+  private void requireFormat() {
+    if (getInputFormat() == null) {
+      throw new IllegalStateException("Call setInputFormat first.");
+    }
+  }
+
+  private static String option(char flag, String[] options, int fallback) throws Exception {
+    String value = Utils.getOption(flag, options);
+    return value.isEmpty() ? "" + fallback : value;
+  }
+
+  public static void main(String[] arguments) {
+    runFilter(new PKIP(), arguments);
+  }
+}

@@ -1,0 +1,174 @@
+// Part of pkip-weka, under the GNU General Public License, version 3 or later.
+package weka.filters.supervised.attribute;
+
+import java.io.Serializable;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Keywords and patterns, with the values, order and names that the Python package gives them. */
+final class PKIPSpace implements Serializable {
+  private static final long serialVersionUID = 1L;
+  private static final Pattern ESCAPES = Pattern.compile("(?:%\\p{XDigit}{2})++");
+  private static final Pattern BLANKS = Pattern.compile("[\\p{Z}\\p{Cc}\\p{Cs}\\uFFFE\\uFFFF]+");
+  private static final int LONGEST_NAME = 120;
+  // Weights are rounded, so that those that are equal on paper tie here as they do in Python.
+  private static final double SCALE = 1e12;
+  // String.compareTo orders UTF-16 units, which differs from Python beyond U+FFFF.
+  private static final Comparator<String> BY_CODE_POINT =
+      (a, b) -> compare(a.codePoints().toArray(), b.codePoints().toArray());
+
+  private final String[] keywords;
+  private final double[] weights;
+  private final int[][] patterns;
+  private final HashMap<String, Integer> keywordColumns = new HashMap<>();
+
+  PKIPSpace(List<List<String>> texts, List<Integer> labels, int k, double percent, double maxDf) {
+    Map<String, Double> highest = new TreeMap<>(BY_CODE_POINT);
+    for (Map<String, Double> category : termWeights(texts, labels, maxDf)) {
+      for (String term : select(category, k, percent)) {
+        highest.merge(term, category.get(term), Math::max);
+      }
+    }
+    keywords = highest.keySet().toArray(new String[0]);
+    weights = highest.values().stream().mapToDouble(weight -> weight).toArray();
+    for (String keyword : keywords) {
+      keywordColumns.put(keyword, keywordColumns.size());
+    }
+    Set<int[]> seen = new TreeSet<>(PKIPSpace::compare);
+    texts.forEach(text -> seen.add(pattern(text)));
+    seen.remove(new int[0]);
+    patterns = seen.toArray(new int[0][]);
+  }
+
+  /** Splits at spaces, and undoes percent-encoded UTF-8; any other text stands for itself. */
+  static List<String> tokens(String text) {
+    List<String> tokens = new ArrayList<>();
+    for (String word : text.split("\\s+")) {
+      StringBuffer token = new StringBuffer();
+      Matcher run = ESCAPES.matcher(word);
+      while (run.find()) {
+        byte[] bytes = new byte[(run.end() - run.start()) / 3];
+        for (int i = 0, at = run.start() + 1; i < bytes.length; i++, at += 3) {
+          bytes[i] = (byte) Integer.parseInt(word.substring(at, at + 2), 16);
+        }
+        String decoded = new String(bytes, StandardCharsets.UTF_8);
+        run.appendReplacement(token, Matcher.quoteReplacement(decoded));
+      }
+      if (!word.isEmpty()) {
+        tokens.add(run.appendTail(token).toString());
+      }
+    }
+    return tokens;
+  }
+
+  int size() {
+    return keywords.length + patterns.length;
+  }
+
+  /** The non-zero columns of a text; a pattern that training did not see sets no bit. */
+  Map<Integer, Double> encode(List<String> text) {
+    Map<Integer, Double> cells = new HashMap<>();
+    int[] pattern = pattern(text);
+    for (int keyword : pattern) {
+      cells.put(keyword, weights[keyword]);
+    }
+    int found = Arrays.binarySearch(patterns, pattern, PKIPSpace::compare);
+    if (found >= 0) {
+      cells.put(keywords.length + found, 1.0);
+    }
+    return cells;
+  }
+
+  List<String> names() {
+    List<String> names = new ArrayList<>();
+    for (int i = 0; i < keywords.length; i++) {
+      names.add(name('k', i, keywords.length, keywords[i]));
+    }
+    for (int i = 0; i < patterns.length; i++) {
+      StringBuilder text = new StringBuilder("*");
+      for (int keyword : patterns[i]) {
+        text.append('/').append(keywords[keyword]).append("/*");
+      }
+      names.add(name('p', i, patterns.length, text.toString()));
+    }
+    return names;
+  }
+
+  /** Equations 6 and 7: each category's positive tf.idf weights, scaled to unit length. */
+  private static Iterable<Map<String, Double>> termWeights(
+      List<List<String>> texts, List<Integer> labels, double maxDf) {
+    Map<String, Double> frequency = new HashMap<>();
+    Map<Integer, Map<String, Double>> categories = new TreeMap<>();
+    for (int i = 0; i < texts.size(); i++) {
+      Map<String, Double> counts = categories.computeIfAbsent(labels.get(i), c -> new TreeMap<>());
+      texts.get(i).forEach(term -> counts.merge(term, 1.0, Double::sum));
+      new HashSet<>(texts.get(i)).forEach(term -> frequency.merge(term, 1.0, Double::sum));
+    }
+    int total = texts.size();
+    for (Map<String, Double> terms : categories.values()) {
+      terms.keySet().removeIf(t -> frequency.get(t) == total || frequency.get(t) / total > maxDf);
+      terms.replaceAll((term, count) -> count * StrictMath.log(total / frequency.get(term)));
+      double length = Math.sqrt(terms.values().stream().mapToDouble(w -> w * w).sum());
+      terms.replaceAll((term, weight) -> Math.rint(weight / length * SCALE) / SCALE);
+    }
+    return categories.values();
+  }
+
+  /** Section 4.3: the k heaviest terms, or those with a percentage of the highest weight. */
+  private static List<String> select(Map<String, Double> weights, int k, double percent) {
+    List<String> terms = new ArrayList<>(weights.keySet());
+    terms.sort(Comparator.comparing((String t) -> -weights.get(t)).thenComparing(BY_CODE_POINT));
+    if (percent == 0 || terms.isEmpty()) {
+      return terms.subList(0, Math.min(k, terms.size()));
+    }
+    // A rounded weight that is exactly on the threshold may fall just below it.
+    double threshold = weights.get(terms.get(0)) * percent / 100 - 2 / SCALE;
+    terms.removeIf(term -> weights.get(term) < threshold);
+    return terms;
+  }
+
+  /** Section 4.4: the text's keywords in order, a run of one keyword counted once. */
+  private int[] pattern(List<String> text) {
+    int[] pattern = new int[text.size()];
+    int length = 0;
+    for (String token : text) {
+      Integer keyword = keywordColumns.get(token);
+      if (keyword != null && (length == 0 || pattern[length - 1] != keyword)) {
+        pattern[length++] = keyword;
+      }
+    }
+    return Arrays.copyOf(pattern, length);
+  }
+
+  private static int compare(int[] a, int[] b) {
+    for (int i = 0; i < Math.min(a.length, b.length); i++) {
+      if (a[i] != b[i]) {
+        return Integer.compare(a[i], b[i]);
+      }
+    }
+    return Integer.compare(a.length, b.length);
+  }
+
+  private static String name(char letter, int index, int count, String text) {
+    String name = BLANKS.matcher(text).replaceAll(" ").trim();
+    name = name.replace('\'', '\u2019').replace('"', '\u201D').replace('\\', '\uFF3C');
+    name = name.replace('{', '\uFF5B').replace('}', '\uFF5D');
+    if (name.codePointCount(0, name.length()) > LONGEST_NAME) {
+      name = name.substring(0, name.offsetByCodePoints(0, LONGEST_NAME)) + '\u2026';
+    }
+    String format = "%c%0" + ("" + count).length() + "d_%s";
+    return String.format(Locale.ROOT, format, letter, index + 1, name);
+  }
+}

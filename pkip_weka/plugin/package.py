@@ -1,0 +1,72 @@
+"""The Weka package that holds the PKIP filter."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from pkip_weka import __version__
+from pkip_weka.archive import zip_bytes
+from pkip_weka.atomic import write_file
+from pkip_weka.engines.java import run_weka
+from pkip_weka.errors import InputError, SetupError
+
+JAR = Path(__file__).with_name("pkip-filter.jar")
+FILTER = "weka.filters.supervised.attribute.PKIP"
+NAME = "PKIP"
+DEFAULT_OUTPUT = "PKIP.zip"
+
+_SOURCES = Path(__file__).with_name("java") / "filter"
+_DESCRIPTION = f"""\
+PackageName={NAME}
+Version={__version__}
+Title=PKIP keyword and pattern features for categorising questions
+Category=Preprocessing, Text classification
+Author=The pkip-weka project
+Maintainer=The pkip-weka project
+License=GPL 3.0 or later
+Description=The supervised filter {FILTER}, for files from pkip-weka export --format tokens.
+Depends=weka (>=3.8.0)
+"""
+
+
+def write_plugin(
+    output: str | os.PathLike[str] | None = None, *, install: bool = False
+) -> list[Path]:
+    """Write the package for Weka 3.8 or 3.9; return the zip, the installed folder, or both.
+
+    Parameters
+    ----------
+    output : path, optional
+        The zip file; by default ``PKIP.zip``, unless the package is only installed.
+    install : bool
+        Have Weka's package manager install it in ``WEKA_HOME``, or else in ``~/wekafiles``.
+    """
+    members = {"Description.props": _DESCRIPTION.encode(), JAR.name: JAR.read_bytes()}
+    for source in sorted(_SOURCES.glob("*.java")):
+        members[f"src/{source.name}"] = source.read_bytes()
+    made = []
+    if output is not None or not install:
+        path = Path(DEFAULT_OUTPUT if output is None else output)
+        if path.suffix.lower() != ".zip":
+            raise InputError(f"{path}: Weka installs only a .zip; give -o a name such as PKIP.zip.")
+        made.append(write_file(path, zip_bytes(members)))
+    return [*made, _install(members)] if install else made
+
+
+def _install(members: dict[str, bytes]) -> Path:
+    home = Path(os.environ.get("WEKA_HOME") or Path.home() / "wekafiles").absolute()
+    folder = home / "packages" / NAME
+    remedy = "close Weka and try again, or set WEKA_HOME to a folder that you can write to."
+    manager = ["weka.core.WekaPackageManager", "-offline", "-install-package", DEFAULT_OUTPUT]
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            Path(scratch, DEFAULT_OUTPUT).write_bytes(zip_bytes(members))
+            run_weka([f"-DWEKA_HOME={home}", *manager], folder=Path(scratch))
+        # The package manager reports success whatever happened.
+        installed = all((folder / name).read_bytes() == data for name, data in members.items())
+    except OSError as error:
+        raise SetupError(f"{home}: cannot install there ({error.strerror}); {remedy}") from error
+    if not installed:
+        raise SetupError(f"{folder}: an older package is still there; {remedy}")
+    return folder

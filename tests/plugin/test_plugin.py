@@ -1,0 +1,104 @@
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import arff
+import pytest
+
+from pkip_weka import Analyzer, InputError, evaluate, export, write_plugin
+from pkip_weka.engines.java import bundled_jars, run_weka
+from pkip_weka.plugin.package import FILTER, JAR
+from tests.made_up import SMO, bank_of, last_matrix, small_bank
+from tests.support import ROOT, needs_program, run
+
+BUILD = [sys.executable, ROOT / "scripts" / "build_plugin.py"]
+
+
+def filter_file(name, *options):
+    arguments = [FILTER, "-i", name, "-c", "last", *options]
+    printed = run_weka(arguments, folder=Path(), jars=[*bundled_jars(), JAR])
+    return arff.loads(printed.replace("\\%", "%"), encode_nominal=True)
+
+
+@pytest.mark.parametrize(
+    ("flags", "options", "charset"),
+    [("-K 8", {}, "UTF-8"), ("-N 35 -M 0.3", {"percent": 35, "max_df": 0.3}, "Cp1252")],
+)
+def test_the_installed_filter_gives_the_held_out_matrix(flags, options, charset, monkeypatch):
+    home = Path("weka home").absolute()
+    monkeypatch.setenv("WEKA_HOME", str(home))
+    assert run("plugin", "--install").exit_code == 0
+    analyzer = Analyzer(words=["เท่ากับ เท่าไร", "ร้อยละ 20"])
+    export(small_bank(), format="tokens", analyzer=analyzer, output=".")
+    java = [
+        f"-DWEKA_HOME={home}",
+        "-Dweka.packageManager.loadPackages=true",
+        f"-Dfile.encoding={charset}",
+    ]
+    scheme = ["weka.classifiers.meta.FilteredClassifier", "-F", f"{FILTER} {flags}", "-W", SMO]
+    printed = run_weka(
+        [*java, "weka.Run", *scheme, "-t", "small.tokens.arff", "-x", "10"], folder=Path()
+    )
+    [ours] = evaluate(small_bank(), protocol="held-out", analyzer=analyzer, **options).runs
+    assert last_matrix(printed) == ours.confusion.tolist()
+
+
+def test_the_filter_gives_pythons_names_and_values():
+    words = ["prime number", "it's", "ร้อยละ 5 %"]
+    bank = bank_of(
+        ("prime numbers 5% it's", "A"), ("ร้อยละ 5% 😀 ก", "B"), ("the", "B"), ("กา ฝา", "A")
+    )
+    options = {"analyzer": Analyzer(words=words), "output": "."}
+    export(bank, format="tokens", **options)
+    export(bank, protocol="whole-bank", folds=2, **options)
+    tokens = Path("tiny.tokens.arff").read_text(encoding="utf-8").partition("@DATA")[2]
+    assert tokens.isascii() and "prime%20number" in tokens
+    ours = arff.loads(Path("tiny.whole-bank.k8.arff").read_text("utf-8"), encode_nominal=True)
+    theirs = filter_file("tiny.tokens.arff")
+    assert theirs["attributes"] == ours["attributes"]
+    assert theirs["data"] == [pytest.approx(row, abs=1e-6) for row in ours["data"]]
+
+
+def test_other_attributes_pass_through():
+    Path("in.arff").write_text(
+        "@relation r\n@attribute n numeric\n@attribute t string\n@attribute m {p,q}\n"
+        "@attribute c {a,b}\n@data\n7,'x y',q,a\n?,'z',p,b\n"
+    )
+    found = filter_file("in.arff", "-K", "1")
+    assert [name for name, _ in found["attributes"]] == [
+        "n", "k1_x", "k2_z", "p1_*/x/*", "p2_*/z/*", "m", "c",
+    ]  # fmt: skip
+    assert [(row[0], row[-2], row[-1]) for row in found["data"]] == [(7, 1, 0), (None, 0, 1)]
+
+
+def test_a_model_with_the_filter_inside_is_serialisable():
+    export(small_bank(), format="tokens", weka_model=True, output=".")
+    files = ["-l", "small.tokens.model", "-T", "small.tokens.arff"]
+    arguments = ["weka.classifiers.meta.FilteredClassifier", *files]
+    matrix = last_matrix(run_weka(arguments, folder=Path(), jars=[*bundled_jars(), JAR]))
+    assert sum(matrix[n][n] for n in range(4)) > 0.9 * len(small_bank())
+
+
+def test_the_package_is_a_zip_for_java_8():
+    [path] = write_plugin("a.zip")
+    assert path.read_bytes() == write_plugin("b.zip")[0].read_bytes()
+    with zipfile.ZipFile(path) as package, zipfile.ZipFile(package.open(JAR.name)) as jar:
+        assert re.search(rb"^PackageName=PKIP$", package.read("Description.props"), re.M)
+        assert {jar.read(name)[7] for name in jar.namelist() if name.endswith(".class")} == {52}
+    with pytest.raises(InputError, match="zip"):
+        write_plugin("a.jar")
+
+
+@needs_program("javac")
+def test_the_jars_are_current_and_a_stale_one_is_noticed():
+    shutil.copytree(JAR.parent, "plugin")
+    check = [*BUILD, "--folder", "plugin", "--check"]
+    assert subprocess.run(check).returncode == 0
+    with Path("plugin/java/filter/PKIP.java").open("a") as source:
+        source.write("// changed\n")
+    assert subprocess.run(check).returncode == 1
+    subprocess.run(check[:-1], check=True)
+    assert subprocess.run(check).returncode == 0
