@@ -1,0 +1,64 @@
+"""A sweep's finished runs, kept until the whole sweep is done."""
+
+import hashlib
+import json
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from pkip_weka import archive
+from pkip_weka.atomic import write_file
+from pkip_weka.errors import InputError
+from pkip_weka.experiments.provenance import content_hash, study_record
+from pkip_weka.experiments.study import Study
+from pkip_weka.experiments.trials import Trial
+from pkip_weka.results import Evaluation, Prediction
+from pkip_weka.scoring.measures import score
+
+_KIND, _VERSION = "pkip-weka sweep run", 1
+_KEPT = (
+    "protocol", "engine", "classifier", "top_k", "percent", "folds", "seed", "unmatched",
+    "attributes", "keywords", "patterns",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Checkpoints:
+    """A folder named after all that decides a run, so that no other sweep can resume from it."""
+
+    folder: Path | None
+
+    @classmethod
+    def of(cls, output: Path | None, study: Study, engine: str) -> "Checkpoints":
+        """With no output folder, nothing is kept."""
+        if output is None:
+            return cls(None)
+        banks = [content_hash(bank) for bank in (study.bank, study.scored)]
+        analyzer = study.settings.analyzer.settings(complete=True)
+        facts = json.dumps([study_record(study), banks, analyzer, study.corpus.terms, engine])
+        return cls(output / f".sweep-{hashlib.sha256(facts.encode()).hexdigest()[:16]}")
+
+    def save(self, trial: Trial, run: Evaluation) -> None:
+        """Keep a finished run."""
+        if self.folder is not None:
+            facts = {"run": {name: getattr(run, name) for name in _KEPT}}
+            packed = archive.pack(_KIND, _VERSION, facts, vars(run.prediction))
+            write_file(self.folder / f"{trial.stem}.zip", packed)
+
+    def load(self, trial: Trial) -> Evaluation | None:
+        """The trial's run, unless it is unfinished or its file is damaged."""
+        if self.folder is None:
+            return None
+        path = self.folder / f"{trial.stem}.zip"
+        try:
+            with archive.unpacked(path, _KIND, _VERSION) as (facts, arrays):
+                prediction = Prediction(**arrays)
+                scores = score(prediction, trial.study.categories)
+                return Evaluation(**vars(scores), **facts["run"], prediction=prediction)
+        except InputError:
+            return None
+
+    def clear(self) -> None:
+        """Forget the runs."""
+        if self.folder is not None:
+            shutil.rmtree(self.folder, ignore_errors=True)

@@ -1,0 +1,111 @@
+"""Cross-validate an ARFF file that already holds features."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pkip_weka.decoding import read_bytes, read_text
+from pkip_weka.engines import bridge
+from pkip_weka.engines.schemes import Scheme
+from pkip_weka.errors import InputError, note
+from pkip_weka.experiments.running import WEKA, with_progress
+from pkip_weka.items import Item, ItemBank
+from pkip_weka.matrix import UNLABELLED, Indices
+from pkip_weka.progress import Progress
+from pkip_weka.protocols import AS_GIVEN
+from pkip_weka.results import Evaluation, Prediction
+from pkip_weka.scoring.folds import Fold, weka_folds
+from pkip_weka.scoring.measures import score
+
+_STRING_ATTRIBUTE = re.compile(r"^[ \t]*@attribute\s.*\sstring[ \t\r]*(%.*)?$", re.I | re.M)
+
+
+def is_ready(source: object) -> bool:
+    """Whether this is the path of an ARFF file with no text in it, and so not of a bank."""
+    if not isinstance(source, str | os.PathLike) or Path(source).suffix.lower() != ".arff":
+        return False
+    return _STRING_ATTRIBUTE.search(read_text(Path(source))) is None
+
+
+def refuse_text_options(path: object, given: bool) -> None:
+    """Options that would be ignored are an error."""
+    if given:
+        raise InputError(
+            f"{path}: holds ready features and no text, so only the folds, the seed and Weka's "
+            "classifier can be chosen; leave out the other options."
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class ReadyArff:
+    """The file as Weka reads it. In ``bank`` a row's id is its number, and it has no text."""
+
+    path: Path
+    data: Any
+    labels: Indices
+    categories: tuple[str, ...]
+    bank: ItemBank
+
+    @classmethod
+    def read(cls, path: Path) -> "ReadyArff":
+        """Load the file, whose last attribute is the class."""
+        data = bridge.instances_from(read_text(path).encode(), path)
+        if not data.class_attribute.is_nominal:
+            raise InputError(f"{path}: the last attribute is not nominal; put the class last.")
+        if data.jobject.sumOfWeights() != len(data):
+            raise InputError(
+                f"{path}: has weighted rows, which no measure here counts; remove them."
+            )
+        labels, categories = bridge.class_numbers(data), tuple(data.class_attribute.values)
+        if len(np.unique(labels[labels != UNLABELLED])) < 2:
+            raise InputError(f"{path}: at least two categories must have rows; add some.")
+        if missing := (np.flatnonzero(labels == UNLABELLED) + 1).tolist():
+            note(f"{path}: {len(missing)} rows with no class are not scored, first {missing[:20]}")
+        items = tuple(
+            Item(str(row), "", () if label == UNLABELLED else (categories[label],))
+            for row, label in enumerate(labels.tolist(), 1)
+        )
+        digest = hashlib.sha256(read_bytes(path)).hexdigest()
+        return cls(path, data, labels, categories, ItemBank(items, path.stem, path, digest))
+
+    def folds(self, count: int, seed: int) -> list[Fold]:
+        """Weka's folds of the rows."""
+        try:
+            return weka_folds(self.labels, count, seed)
+        except InputError as error:
+            raise InputError(f"{self.path}: {error}") from error
+
+    def runs(
+        self, scheme: Scheme, folds: int, seeds: range, progress: Progress
+    ) -> Iterator[Evaluation]:
+        """One cross-validation for each seed."""
+        for seed in seeds:
+            divided = self.folds(folds, seed)
+            predicted, fold_of = np.empty((2, len(self.labels)), dtype=np.int64)
+            answers = bridge.predict_folds(self.data, divided, scheme)
+            for number, answer in enumerate(with_progress(answers, scheme.label, folds, progress)):
+                predicted[divided[number].test], fold_of[divided[number].test] = answer, number
+            rows = np.flatnonzero(self.labels != UNLABELLED)
+            matched = np.ones(len(rows), dtype=bool)
+            prediction = Prediction(
+                rows, self.labels[rows], predicted[rows], fold_of[rows], matched
+            )
+            yield Evaluation(
+                **vars(score(prediction, self.categories)),
+                protocol=AS_GIVEN,
+                method=AS_GIVEN,
+                engine=WEKA,
+                classifier=scheme.label,
+                folds=folds,
+                seed=seed,
+                unmatched=0,
+                attributes=self.data.num_attributes - 1,
+                arff=self.path,
+                prediction=prediction,
+            )

@@ -1,0 +1,193 @@
+import json
+import random
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from pkip_weka import InputError, PKIPWarning, crosscheck, evaluate, export, read_bank
+from pkip_weka.engines.java import bundled_jars, run_weka
+from pkip_weka.engines.schemes import Scheme
+from pkip_weka.experiments.checks import predictions
+from pkip_weka.experiments.checks.result_buffer import ResultBuffer, check_buffer
+from pkip_weka.experiments.checks.subject import Subject
+from pkip_weka.experiments.study import Settings, Study
+from pkip_weka.experiments.token_file import filtered
+from pkip_weka.experiments.trial_files import TrialFiles
+from pkip_weka.experiments.trials import trial_of
+from pkip_weka.features.selection import Selection
+from pkip_weka.plugin.package import FILTER, JAR
+from tests.made_up import SMO, read_rows, saved, small_bank
+from tests.support import BANKS, DEBIAN_WEKA, needs_debian_weka, needs_shared, run, run_json
+
+RELATION = "small.whole-bank.k8"
+
+
+@pytest.fixture
+def subject():
+    trial = trial_of(Study.of(small_bank(), Settings()), "whole-bank", Selection.of())
+    files = TrialFiles(trial, Path())
+    files.write()
+    return Subject.of_trial(files, Scheme())
+
+
+def buffer_of(*options, scheme=SMO, relation=RELATION, mode="10-fold cross-validation"):
+    """Weka's own output, under the run information that Explorer puts before it."""
+    printed = run_weka([SMO, "-t", f"{RELATION}.arff", "-o", "-v", *options], folder=Path())
+    heading = f"Scheme:       {scheme}\nRelation:     {relation}\nTest mode:    {mode}\n"
+    Path("buffer.txt").write_text(heading + printed, encoding="utf-8", newline="\r\n")
+    return Path("buffer.txt")
+
+
+@needs_debian_weka
+def test_everything_agrees():
+    options = [saved(small_bank(True)), "--folds", 3]
+    run_json("evaluate", *options)
+    checks = run_json("crosscheck", *options, "--weka-jar", DEBIAN_WEKA)["checks"]
+    common = ["Weka command line", "Weka 3.6.14, weka.jar", "native engine", "libsvm", "measures"]
+    common += ["ARFF readers", "saved ARFF", "saved predictions"]
+    assert [check["name"] for check in checks] == [*common, *common, "PKIP filter"]
+    assert all(check["ok"] and check["agreement"] > 0.97 for check in checks)
+
+
+def test_a_test_bank_and_another_classifier():
+    bank = small_bank()
+    halves = [replace(bank, items=bank.items[start::2]) for start in (0, 1)]
+    result = crosscheck(halves[0], test=halves[1], classifier="J48 -C 0.1", percent=30)
+    assert [check.agreement for check in result.checks] == [1] * 4
+
+
+def test_a_ready_file_with_nominal_and_missing_values():
+    rows = [f"{n % 7},{'ab?'[n % 3]},{'xy?'[n % 5 // 2]}" for n in range(30)]
+    head = "@relation r\n@attribute n real\n@attribute m {a,b}\n@attribute c {x,y}\n@data\n"
+    Path("r.arff").write_text(head + "\n".join(rows))
+    with pytest.warns(PKIPWarning, match="6 rows with no class"):
+        result = crosscheck("r.arff", folds=3)
+    assert [check.agreement for check in result.checks] == [1] * 3
+
+
+def test_a_corrupt_file_and_corrupt_predictions_exit_with_3():
+    options = [saved(small_bank()), "--protocol", "whole-bank", "--folds", 2]
+    run_json("evaluate", *options)
+    path = Path(f"arff_out/{RELATION}.arff")
+    head, _, last = path.read_text(encoding="utf-8").rstrip().rpartition("\n")
+    path.write_text(f"{head}\n{re.sub(r' 0[.]', ' 9.', last, count=1)}", encoding="utf-8")
+    path = Path(f"arff_out/{RELATION}.predictions.csv")
+    first = read_rows(path)[0]
+    path.write_bytes(
+        path.read_bytes().replace(
+            f",{first['predicted']},{first['correct']},".encode(), b",x,0,", 1
+        )
+    )
+    result = run("crosscheck", *options, "--json")
+    failed = {
+        c["name"]: c["differences"] for c in json.loads(result.stdout)["checks"] if not c["ok"]
+    }
+    assert result.exit_code == 3
+    assert {name: [each["id"] for each in found] for name, found in failed.items()} == {
+        "saved ARFF": [small_bank().items[-1].id],
+        "saved predictions": [first["id"]],
+    }
+
+
+def test_files_of_other_settings_are_not_blamed():
+    export(small_bank(), max_df=0.3, folds=2, output="out")
+    with pytest.warns(PKIPWarning, match="other settings"):
+        assert crosscheck(small_bank(), protocol="paper", folds=2, output="out").ok
+
+
+def test_what_came_from_replaced_features_is_set_aside():
+    options = {"protocol": "whole-bank", "folds": 2, "output": "out"}
+    evaluate(small_bank(), **options)
+    export(small_bank(), weka_model=True, **options)
+    export(small_bank(), seed=2, **options)
+    assert not list(Path("out").glob("*.outdated"))
+    assert crosscheck(small_bank(), seed=2, **options).ok
+    with pytest.warns(PKIPWarning, match="outdated"):
+        export(small_bank(), max_df=0.1, **options)
+    assert sorted(path.name for path in Path("out").glob("*.outdated")) == [
+        f"{RELATION}.model.outdated",
+        f"{RELATION}.predictions.csv.outdated",
+    ]
+
+
+@needs_shared
+def test_a_pair_on_which_weka_gives_up_is_named_and_is_no_disagreement():
+    bank = read_bank(BANKS / "th_msvamp_type.csv")
+    found = []
+    for seed in (0, 1, 8):
+        items = tuple(random.Random(seed).sample(bank.items, 200))
+        study = Study.of(replace(bank, items=items), Settings(folds=3))
+        files = TrialFiles(trial_of(study, "held-out", Selection.of()), Path())
+        files.write()
+        subject = Subject.of_trial(files, Scheme())
+        found += predictions.check_solvers(subject, subject.splits())
+    assert all(check.ok for check in found)
+    assert any("stopped short" in check.detail for check in found)
+
+
+def test_a_wrong_prediction_fails_every_engines_check(subject):
+    subject.predicted[0] = (subject.predicted[0] + 1) % 4
+    checks = predictions.check_solvers(subject, subject.splits())
+    for check in [*checks, predictions.check_command_line("Weka", subject)]:
+        assert not check.ok
+        assert [each.id for each in check.differences if not each.excuse] == [subject.ids[0]]
+
+
+def test_a_buffer_chooses_its_protocol_and_an_edited_one_exits_with_3(subject):
+    bank, buffer = saved(small_bank()), buffer_of()
+    last = run_json("crosscheck", bank, "--buffer", buffer)["checks"][-1]
+    assert (last["name"], last["protocol"], last["ok"]) == ("result buffer", "whole-bank", True)
+    buffer.write_bytes(re.sub(rb"\d(?= \| +a =)", b"9", buffer.read_bytes()))
+    result = run("crosscheck", bank, "--buffer", buffer)
+    assert result.exit_code == 3 and "FAILS" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("options", "heading", "cause"),
+    [
+        (["-s", "42"], {}, "seed 42 instead of 1"),
+        (["-x", "2"], {"mode": "2-fold cross-validation"}, "2 folds instead of 10"),
+        (["-C", "0.01"], {"scheme": f"{SMO} -C 0.01"}, "other options"),
+        (["-s", "2"], {"relation": "other.paper.k8"}, "another file: it ran on other.paper.k8"),
+        (["-T", f"{RELATION}.arff"], {"mode": "evaluate on training data"}, "training data"),
+    ],
+)
+def test_the_likely_cause_is_named(subject, options, heading, cause):
+    buffer = ResultBuffer.read(buffer_of(*options, **heading))
+    check = check_buffer(buffer, subject, RELATION, Scheme())
+    assert not check.ok
+    assert cause in check.detail
+
+
+@pytest.mark.parametrize(
+    ("options", "inner", "cause"),
+    [("-K 8", "-C 1.0", "seed 42"), ("-K 3", "-C 1.0", "options"), ("-K 8", "-C 2.0", "options")],
+)
+def test_a_buffer_from_behind_the_filter(subject, options, inner, cause):
+    line = f'weka.classifiers.meta.FilteredClassifier -F "{FILTER} {options}" -S 1 -W {SMO} -- '
+    buffer = ResultBuffer.read(buffer_of("-s", "42", scheme=f"{line}{inner} -L 0.001 -W 1"))
+    assert cause in check_buffer(buffer, subject, RELATION, filtered(Selection.of())).detail
+
+
+def test_the_seed_of_a_run_behind_the_filter_is_found():
+    export(small_bank(), format="tokens", output=".")
+    scheme = filtered(Selection.of())
+    arguments = scheme.command(["-t", "small.tokens.arff", "-x", "3", "-s", "5", "-o", "-v"])
+    printed = run_weka(arguments, folder=Path(), jars=[*bundled_jars(), JAR])
+    Path("b.txt").write_text(f"Scheme: {scheme.label}\n{printed}", encoding="utf-8")
+    assert "seed 5 instead" in crosscheck(small_bank(), folds=3, buffer="b.txt").checks[-1].detail
+
+
+def test_the_files_of_manifest_version_1_still_check():
+    folder = Path(__file__).with_name("fixtures") / "manifest-1"
+    result = crosscheck(folder / "shapes.csv", protocol="paper", folds=2, output=folder)
+    assert result.ok
+    assert [check.name for check in result.checks[-2:]] == ["saved ARFF", "saved predictions"]
+
+
+def test_a_buffer_without_a_matrix():
+    Path("b.txt").write_text("=== Run information ===")
+    with pytest.raises(InputError, match="Save result buffer"):
+        crosscheck(small_bank(), buffer="b.txt")

@@ -1,0 +1,82 @@
+from dataclasses import replace
+from pathlib import Path
+
+import joblib
+import pytest
+
+from pkip_weka import PKIPWarning, evaluate, sweep
+from tests.made_up import bank_of, read_rows, saved, small_bank
+from tests.support import run, run_json
+
+
+def as_json(result):
+    return [each.to_dict() for each in result.runs]
+
+
+def test_the_papers_39_settings_with_the_best_confirmed():
+    result = run_json("sweep", saved(small_bank()), "--protocol", "whole-bank")
+    settings = [(each["top_k"], each["percent"]) for each in result["runs"]]
+    assert settings == [(k, None) for k in range(1, 21)] + [(None, n) for n in range(5, 100, 5)]
+    for best, runs in zip(result["best"], (result["runs"][:20], result["runs"][20:]), strict=True):
+        assert best["macro_f1"] == max(each["macro_f1"] for each in runs)
+        assert best["weka"]["engine"] == "weka" and Path(best["weka"]["arff"]).exists()
+        assert best["agreement"] > 0.97
+    tables = [read_rows(f"arff_out/small.sweep.table{number}.csv") for number in (4, 5, 6)]
+    assert list(map(len, tables)) == [20, 19, 8]
+    assert float(tables[0][2]["accuracy"]) == result["runs"][2]["accuracy"]
+
+
+@pytest.mark.parametrize("engine", ["native", "weka"])
+def test_a_run_equals_that_of_evaluate(engine):
+    swept = sweep(small_bank(True), percent=[40], engine=engine, confirm=False)
+    assert as_json(swept) == as_json(evaluate(small_bank(True), percent=40, engine=engine))
+
+
+def test_an_interrupted_sweep_resumes():
+    def interrupt(stage, done, total):
+        if (stage, done) == ("Sweeping", 3):
+            raise KeyboardInterrupt
+
+    bank, options = small_bank(), {"top_k": range(1, 5), "confirm": False, "output": "out"}
+    with pytest.raises(KeyboardInterrupt):
+        sweep(bank, progress=interrupt, **options)
+    damaged, *_ = Path("out").glob(".sweep-*/*")
+    damaged.write_bytes(damaged.read_bytes()[:100])
+    other = sweep(replace(bank, items=bank.items[1:]), **options)
+    assert other.runs[-1].rows == len(bank) - 1
+    with pytest.warns(PKIPWarning, match="2 of 8 runs"):
+        resumed = sweep(bank, **options)
+    assert as_json(resumed) == as_json(sweep(bank, **options))
+    assert not list(Path("out").glob(".*"))
+
+
+def test_a_setting_with_too_few_rows_is_named_and_left_out():
+    bank = bank_of(*((f"{letter}{letter}x", "AB"[n % 2]) for n, letter in enumerate("bcdefghijk")))
+    with pytest.warns(PKIPWarning, match="paper k1 is left out"):
+        result = sweep(bank, protocol="paper", top_k=[1, 5], confirm=False)
+    assert [each.top_k for each in result.runs] == [5]
+
+
+def test_on_a_dask_cluster():
+    from dask.distributed import Client
+
+    options = {"top_k": [1, 2], "confirm": False}
+    cluster = Client(n_workers=1, threads_per_worker=2, dashboard_address=None, host="127.0.0.1")
+    with cluster, joblib.parallel_config(backend="dask"):
+        remote = sweep(small_bank(), **options)
+        assert all(cluster.run(lambda dask_worker: dask_worker.state.executed_count).values())
+    assert as_json(remote) == as_json(sweep(small_bank(), **options))
+
+
+@pytest.mark.parametrize(
+    ("text", "values"), [("2", [2]), ("1:3", [1, 2, 3]), ("5:20:7.5,1", [1, 5, 12.5, 20])]
+)
+def test_ranges(text, values):
+    options = ["--protocol", "paper", "--no-confirm", "--percent", text]
+    runs = run_json("sweep", saved(small_bank()), *options)["runs"]
+    assert [each["percent"] for each in runs] == values
+
+
+@pytest.mark.parametrize("text", ["", "3:1", "0", "1.5", "1:2:0", "a", "1:2:3:4", "nan", "1:1e9"])
+def test_bad_ranges(text):
+    assert run("sweep", "--top-k", text).exit_code == 2
