@@ -1,0 +1,83 @@
+"""Particle swarm optimisation of the five weights (Syafrullah and Salim, equations 1, 2, 8, 9)."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pkip_weka.progress import Progress, silent
+from pkip_weka.terms.candidates import Floats
+from pkip_weka.terms.names import FEATURES
+
+PARTICLES = 40
+ITERATIONS = 500
+C1 = C2 = 2.0
+MAX_SPEED = 0.2
+
+Fitness = Callable[[Floats], NDArray[np.int64]]
+"""From a row of weights for each particle to each particle's fitness."""
+
+
+@dataclass(frozen=True)
+class Swarm:
+    """The best weights, and the best fitness at the start and after each iteration."""
+
+    weights: tuple[float, ...]
+    convergence: tuple[int, ...]
+
+    def score(self, scaled: Floats) -> Floats:
+        """Equation 8."""
+        # Not a matrix product, whose rounding may differ between equal rows and so split ties.
+        score: Floats = (scaled * self.weights).sum(axis=1)
+        return score
+
+
+def optimise(fitness: Fitness, *, seed: int, progress: Progress = silent) -> Swarm:
+    """Fly the paper's swarm through the unit cube."""
+    random = np.random.default_rng(seed)
+    shape = (PARTICLES, len(FEATURES))
+    position, velocity = random.random(shape), random.uniform(-MAX_SPEED, MAX_SPEED, shape)
+    best, best_fitness = position.copy(), fitness(position)
+    convergence = [int(best_fitness.max())]
+    for iteration in range(ITERATIONS):
+        progress("Swarm", iteration, ITERATIONS)
+        inertia = 0.5 + random.random() / 2
+        own = C1 * random.random(shape) * (best - position)
+        social = C2 * random.random(shape) * (best[best_fitness.argmax()] - position)
+        velocity = np.clip(inertia * velocity + own + social, -MAX_SPEED, MAX_SPEED)
+        position = np.clip(position + velocity, 0, 1)
+        reached = fitness(position)
+        better = reached > best_fitness
+        best[better], best_fitness[better] = position[better], reached[better]
+        convergence.append(int(best_fitness.max()))
+    return Swarm(tuple(best[best_fitness.argmax()].tolist()), tuple(convergence))
+
+
+def gold_in_top(corpora: Sequence[tuple[Floats, NDArray[np.bool_]]]) -> Fitness:
+    """Equation 9, summed over corpora of scaled features and gold marks.
+
+    It counts the gold among the top N candidates, N being the number that are gold. Others win
+    ties, so that weights gain nothing by making candidates equal.
+    """
+    counters = [_counter(scaled, gold) for scaled, gold in corpora]
+    return lambda weights: np.sum([count(weights) for count in counters], axis=0)
+
+
+def _counter(scaled: Floats, gold: NDArray[np.bool_]) -> Fitness:
+    wanted = int(gold.sum())
+    # Gold first, and single precision, which selects twice as fast.
+    columns = np.ascontiguousarray(np.vstack([scaled[gold], scaled[~gold]]).T, np.float32)
+    cut = len(gold) - wanted
+
+    def count(weights: Floats) -> NDArray[np.int64]:
+        scores = weights.astype(np.float32) @ columns
+        of_gold = scores[:, :wanted].copy()
+        scores.partition(cut, axis=1)
+        lowest = scores[:, cut, None]
+        # All others that reach the lowest score of the top have a place in it before tied gold.
+        others = (scores >= lowest).sum(axis=1) - (of_gold >= lowest).sum(axis=1)
+        found: NDArray[np.int64] = np.maximum((of_gold > lowest).sum(axis=1), wanted - others)
+        return found
+
+    return count

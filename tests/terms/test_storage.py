@@ -1,0 +1,58 @@
+import json
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from pkip_weka import InputError, PKIPWarning, TermExtractor
+from pkip_weka.archive import MANIFEST, zip_bytes
+from pkip_weka.terms.storage import describe, load_extractor, save_extractor
+
+FIXTURES = Path(__file__).with_name("fixtures")
+TEXTS = ["We saw the rotor blade.", "The house of the friend is here."]
+
+
+@pytest.mark.parametrize("ranker", ["swarm", "extended"])
+def test_a_saved_model_ranks_as_before_and_has_the_same_bytes(corpus, tmp_path, ranker):
+    model = TermExtractor(ranker=ranker).fit(corpus)
+    first = save_extractor(model, tmp_path / "first")
+    again = save_extractor(TermExtractor(ranker=ranker).fit(corpus), tmp_path / "again")
+    assert first.read_bytes() == again.read_bytes()
+    assert load_extractor(first).extract(corpus) == model.extract(corpus)
+    assert json.loads(json.dumps(describe(model))) == describe(load_extractor(first))
+
+
+def test_a_baseline_is_saved_by_its_name(tmp_path):
+    path = save_extractor(TermExtractor(ranker="glossex"), tmp_path / "model")
+    assert describe(load_extractor(path)) == {"format": "pkip-weka terms", "ranker": "glossex"}
+
+
+@pytest.mark.parametrize("ranker", ["swarm", "extended"])
+def test_version_1_files_still_work(ranker):
+    model = load_extractor(FIXTURES / f"{ranker}-v1.model")
+    assert model.ranker == ranker
+    assert {term.term for term in model.extract(TEXTS, top=3)} == {"rotor", "blade", "rotor blade"}
+
+
+def test_another_kind_of_contrast_is_flagged():
+    with pytest.warns(PKIPWarning, match="trained without --contrast"):
+        load_extractor(FIXTURES / "extended-v1.model").extract(TEXTS, contrast=["A house."])
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"format_version": 2}, "upgrade"),
+        ({"ranker": "other"}, "damaged"),
+        ({"weights": {"relevance": 1}}, "damaged"),
+        ({"columns": []}, "damaged"),
+        ({"convergence": []}, "damaged"),
+    ],
+)
+def test_a_changed_file_is_refused(tmp_path, change, message):
+    with zipfile.ZipFile(FIXTURES / "extended-v1.model") as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    members[MANIFEST] = json.dumps(json.loads(members[MANIFEST]) | change).encode()
+    (tmp_path / "model").write_bytes(zip_bytes(members))
+    with pytest.raises(InputError, match=message):
+        load_extractor(tmp_path / "model")
