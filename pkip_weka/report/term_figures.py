@@ -1,0 +1,60 @@
+"""The term paper's Figure 3, and the swarm's convergence."""
+
+from collections.abc import Iterable
+from itertools import cycle
+from pathlib import Path
+
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from pkip_weka.atomic import staged
+from pkip_weka.report.style import figure, figure_bytes, label, style
+from pkip_weka.terms.names import LEARNED, TITLES
+from pkip_weka.terms.results import TermEvaluation
+
+
+@style()
+def precision_figure(result: TermEvaluation) -> Figure:
+    """Each ranker's precision at each number of terms."""
+    drawing = figure(7.5, 4)
+    axes = drawing.subplots()
+    for (name, scores), marker in zip(result.rankers.items(), cycle("v^Dxos")):
+        axes.plot(
+            [str(score.top) for score in scores],
+            [score.precision for score in scores],
+            label=TITLES[name],
+            marker=marker,
+            linestyle="-" if name in LEARNED else "--",
+            linewidth=2.2 if name in LEARNED else 1.2,
+            clip_on=False,
+        )
+    axes.set(xlabel="Number of terms", ylabel="Precision", ylim=(0, 1))
+    axes.set_title(f"Term extraction on {label(result.corpus)}", pad=12)
+    drawing.legend(loc="outside right center")
+    return drawing
+
+
+@style()
+def convergence_figure(result: TermEvaluation) -> Figure:
+    """The swarm's best fitness after each iteration of its training."""
+    drawing = figure(7.5, 4)
+    axes = drawing.subplots()
+    axes.step(range(len(result.convergence)), result.convergence, where="post")
+    axes.set(xlabel="Iteration", ylabel="Best fitness (gold terms at the top)")
+    axes.yaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    axes.set_title(f"The swarm on {label(', '.join(result.trained_on))}")
+    return drawing
+
+
+def write_term_figures(
+    result: TermEvaluation, folder: Path, kind: str, *, inputs: Iterable[Path | None] = ()
+) -> list[Path]:
+    """Save both figures as ``svg`` or ``png``."""
+    drawings = {
+        f"terms-precision.{kind}": figure_bytes(precision_figure(result), kind),
+        f"terms-convergence.{kind}": figure_bytes(convergence_figure(result), kind),
+    }
+    with staged(folder, inputs=inputs) as scratch:
+        for name, data in drawings.items():
+            (scratch / name).write_bytes(data)
+    return [folder / name for name in drawings]
