@@ -1,0 +1,55 @@
+"""The flags that say how text becomes tokens."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pkip_weka.cli.options import together
+from pkip_weka.text.numbers import MODES
+from pkip_weka.text.thai import SEGMENTERS
+
+_FILE: dict[str, Any] = {"type": click.Path(path_type=Path), "metavar": "FILE"}
+_NAMES = ("segmenter", "numbers", "words", "stop_words", "abbreviations", "default_stop_words")
+_OPTIONS = together(
+    click.option(
+        "--segmenter",
+        type=click.Choice(SEGMENTERS),
+        default="newmm",
+        show_default=True,
+        help="PyThaiNLP's engine; the last three need their own package.",
+    ),
+    click.option(
+        "--numbers",
+        type=click.Choice(MODES),
+        default="kind",
+        show_default=True,
+        help="A number becomes the word for its kind, or its value in words, or stays.",
+    ),
+    click.option("--words", **_FILE, help="Terms to keep whole: one a line, or a term list."),
+    click.option("--stop-words", **_FILE, help="More words to leave out, one a line."),
+    click.option(
+        "--no-default-stop-words",
+        "default_stop_words",
+        is_flag=True,
+        flag_value=False,
+        default=True,
+        help="Keep the built-in stop words in the text.",
+    ),
+    click.option("--abbreviations", **_FILE, help="More abbreviations: `short = full` a line."),
+)
+
+
+def analyzer_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the text flags, and hand them to the verb as one ``analyzer``."""
+
+    @functools.wraps(command)
+    def gathered(**options: Any) -> None:
+        from pkip_weka.text.analyzer import Analyzer
+
+        analyzer = Analyzer(**{name: options.pop(name) for name in _NAMES})
+        command(analyzer=analyzer, **options)
+
+    return _OPTIONS(gathered)

@@ -1,0 +1,88 @@
+"""The ``pkip-weka`` command: finds the verbs, and turns errors and notes into single lines."""
+
+import gc
+import io
+import logging
+import os
+import pkgutil
+import signal
+import sys
+import warnings
+from importlib import import_module
+from typing import Any
+
+import click
+
+import pkip_weka.cli
+from pkip_weka.errors import PKIPError, PKIPWarning
+
+_SUFFIX = "_command"
+
+
+class _Verbs(click.Group):
+    """Each ``<verb>_command`` module holds a ``command``, and imports the library only to run."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        modules = (module.name for module in pkgutil.iter_modules(pkip_weka.cli.__path__))
+        return sorted(name.removesuffix(_SUFFIX) for name in modules if name.endswith(_SUFFIX))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = import_module(f"pkip_weka.cli.{cmd_name}{_SUFFIX}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", PKIPWarning)
+            warnings.showwarning = _show_note
+            try:
+                return super().invoke(ctx)
+            except PKIPError as error:
+                raise click.ClickException(" ".join(str(error).splitlines())) from error
+            except MemoryError as error:
+                raise click.ClickException("out of memory; use a smaller input.") from error
+            except KeyboardInterrupt as error:
+                raise click.ClickException("interrupted; earlier outputs are intact.") from error
+
+
+def _show_note(message: Warning | str, *_: Any, **__: Any) -> None:
+    print(f"Note: {message}", file=sys.stderr)  # noqa: T201 - a progress bar reroutes sys.stderr
+
+
+@click.group(cls=_Verbs, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(pkip_weka.__version__, prog_name="pkip-weka")
+def cli() -> None:
+    """Categorise exam questions, Thai first, with results that Weka confirms.
+
+    Start with `pkip-weka evaluate`, which runs the PKIP experiment on a sample bank.
+    """
+
+
+def main() -> None:
+    """Run the command."""
+    # Redirected output on Windows has a legacy code page that cannot hold Thai.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # They remark on a read-only home and on tasks that Ctrl-C cancelled, which need no remedy.
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)
+    warnings.filterwarnings("ignore", module="joblib")
+    # By default a fifth of a short run goes on searching the Thai dictionary for garbage.
+    gc.set_threshold(100_000)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        cli(prog_name="pkip-weka")
+    except SystemExit as ending:
+        if ending.code == 1 and "jpype" in sys.modules:
+            _leave_at_once()
+        raise
+
+
+def _leave_at_once() -> None:
+    """An ordinary exit would wait for the folds that Java is still busy with."""
+    from pkip_weka.engines.java import scratch_weka_home
+
+    scratch_weka_home().cleanup()
+    sys.stderr.flush()
+    os._exit(1)

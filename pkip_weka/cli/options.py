@@ -1,0 +1,145 @@
+"""Flags that several verbs share."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pkip_weka.protocols import PROTOCOLS
+
+Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
+
+
+def together(*decorators: Decorator) -> Decorator:
+    """One decorator that adds these options in this order."""
+
+    def decorate(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def protocol_option(default: str) -> Decorator:
+    """``--protocol``, whose default the library applies."""
+    text = f"May be repeated. Only held-out estimates accuracy on new items.  [default: {default}]"
+    return click.option("--protocol", multiple=True, type=click.Choice(PROTOCOLS), help=text)
+
+
+def engine_option(default: str) -> Decorator:
+    """``--engine``."""
+    return click.option(
+        "--engine",
+        type=click.Choice(["weka", "native"]),
+        default=default,
+        show_default=True,
+        help="For PKIP features: Weka's SMO in the JVM, or a much faster solver of its problem.",
+    )
+
+
+def _one_strategy(context: click.Context, _: click.Parameter, value: object) -> object:
+    if value is not None and any(context.params.get(name) for name in ("top_k", "percent")):
+        raise click.UsageError("--top-k and --percent are two strategies; give only one.")
+    return value
+
+
+def _set_variable(name: str) -> Callable[[click.Context, click.Parameter, str | None], None]:
+    # Through the environment, so that Weka in a separate process follows the choice too.
+    def callback(context: click.Context, _: click.Parameter, value: str | None) -> None:
+        if value is not None:
+            before = os.environ.get(name, "")
+            os.environ[name] = value
+            context.call_on_close(lambda: os.environ.update({name: before}))
+
+    return callback
+
+
+max_df_option = click.option(
+    "--max-df",
+    type=click.FloatRange(0, 1, min_open=True),
+    default=1.0,
+    metavar="SHARE",
+    help="Make a stop word of any term in more than this share of the items.",
+)
+selection_options = together(
+    click.option(
+        "--top-k",
+        type=click.IntRange(min=1),
+        metavar="K",
+        callback=_one_strategy,
+        help="Take each category's K heaviest terms as keywords.  [default: 8]",
+    ),
+    click.option(
+        "--percent",
+        type=click.FloatRange(0, 100, min_open=True),
+        metavar="N",
+        callback=_one_strategy,
+        help="Or take those with at least N% of its highest weight.",
+    ),
+    max_df_option,
+)
+folds_option = click.option(
+    "--folds", type=click.IntRange(min=2), default=10, show_default=True, help="As Weka's -x."
+)
+seed_option = click.option("--seed", default=1, show_default=True, help="As Weka's -s.")
+group_options = together(
+    click.option("--group", metavar="COLUMN", help="Keep items with one value in one fold."),
+    click.option("--group-duplicates", is_flag=True, help="Keep equal texts in one fold."),
+)
+split_options = together(
+    click.option(
+        "--test",
+        type=click.Path(path_type=Path),
+        metavar="BANK",
+        help="Score this bank, held out, instead of cross-validating.",
+    ),
+    folds_option,
+    seed_option,
+    group_options,
+)
+smo_options_option = click.option(
+    "--smo-options", metavar="'OPTIONS'", help="Options for SMO, such as '-C 2'."
+)
+classifier_options = together(
+    click.option(
+        "--classifier",
+        multiple=True,
+        metavar="'NAME OPTIONS'",
+        help="A Weka classifier instead of SMO, such as 'J48 -C 0.1'. Repeat it to compare.",
+    ),
+    smo_options_option,
+)
+java_options = together(
+    click.option(
+        "--java-home",
+        metavar="DIR",
+        expose_value=False,
+        callback=_set_variable("PKIP_WEKA_JAVA_HOME"),
+        help="Use this Java instead of the bundled one.",
+    ),
+    click.option(
+        "--max-heap",
+        metavar="SIZE",
+        expose_value=False,
+        callback=_set_variable("PKIP_WEKA_MAX_HEAP"),
+        help="Java's memory limit, such as 4g.",
+    ),
+)
+output_folder_option = click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path, readable=False),
+    default="arff_out",
+    show_default=True,
+    metavar="DIR",
+    help="The folder to write to.",
+)
+plots_option = click.option(
+    "--plots",
+    type=click.Choice(["svg", "png"]),
+    help="Also save each of the report's plots as a file.",
+)

@@ -1,0 +1,28 @@
+"""``pkip-weka plugin``."""
+
+from pathlib import Path
+
+import click
+
+from pkip_weka.cli import options
+from pkip_weka.cli.terminal import json_option, print_files, remark
+
+
+@click.command("plugin")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path, readable=False),
+    metavar="FILE.zip",
+    help="The package to write.  [default: PKIP.zip, or none with --install]",
+)
+@click.option("--install", is_flag=True, help="Install it in WEKA_HOME, or else ~/wekafiles.")
+@json_option
+@options.java_options
+def command(output: Path | None, install: bool, as_json: bool) -> None:
+    """Write or install the PKIP filter for Weka 3.8 and 3.9."""
+    from pkip_weka.plugin.package import write_plugin
+
+    print_files(write_plugin(output, install=install), as_json)
+    first = "Restart Weka" if install else "Install it with Tools > Package manager > File/URL"
+    remark(f"{first}; its filter reads the file of `pkip-weka export --format tokens`.")

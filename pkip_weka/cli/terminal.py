@@ -1,0 +1,112 @@
+"""What verbs print with: results on stdout, progress and remarks on stderr."""
+
+import json
+import re
+import sys
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+import click
+
+from pkip_weka.progress import Progress
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_PIPED_WIDTH = 160
+
+
+def print_json(result: object) -> None:
+    """Print the one object of ``--json``."""
+    click.echo(json.dumps(result, ensure_ascii=False, allow_nan=False, indent=1))
+
+
+def print_files(files: Sequence[object], as_json: bool) -> None:
+    """Print what a verb wrote."""
+    if as_json:
+        print_json({"files": [str(path) for path in files]})
+    else:
+        click.echo("\n".join(map(plain, files)))
+
+
+def remark(message: str) -> None:
+    """Tell the user something that is not part of the result."""
+    click.echo(message, err=True)
+
+
+def paragraph(text: str) -> None:
+    """Print prose at a readable width."""
+    click.echo(textwrap.fill(plain(text), 100, break_on_hyphens=False) + "\n")
+
+
+def plain(text: object) -> str:
+    """Users' text on one line, with nothing that a terminal would obey."""
+    return _CONTROLS.sub(" ", str(text))
+
+
+def percent(fraction: float | None) -> str:
+    """A score as the papers print it."""
+    return "undefined" if fraction is None else f"{100 * fraction:.2f}"
+
+
+def print_table(
+    title: str,
+    header: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    *,
+    left: Sequence[int] = (0,),
+) -> None:
+    """Print columns aligned by display width; those numbered in ``left`` hold text."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for index, name in enumerate(header):
+        table.add_column(Text(name), justify="left" if index in left else "right", overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(plain(cell)) for cell in row))
+    console = Console(width=None if sys.stdout.isatty() else _PIPED_WIDTH)
+    if title:
+        console.print(Text(plain(title), "bold"))
+    console.print(table)
+    console.print()
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar in a terminal; in a log, a line every few seconds."""
+    if not sys.stderr.isatty():
+        yield _logged_progress()
+        return
+    from rich import progress as rich
+    from rich.console import Console
+
+    columns = (
+        rich.TextColumn("{task.description}", markup=False),
+        rich.BarColumn(),
+        rich.MofNCompleteColumn(),
+        rich.TimeElapsedColumn(),
+    )
+    console = Console(stderr=True)
+    with rich.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("Starting", total=None)
+        yield lambda stage, done, total: bar.update(
+            task, description=stage, completed=done, total=total
+        )
+
+
+def _logged_progress(quiet_seconds: float = 5) -> Progress:
+    from time import monotonic
+
+    last = monotonic()
+
+    def report(stage: str, done: int, total: int) -> None:
+        nonlocal last
+        if monotonic() - last >= quiet_seconds:
+            last = monotonic()
+            remark(f"{stage}: {done}/{total}")
+
+    return report
