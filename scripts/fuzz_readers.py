@@ -1,0 +1,85 @@
+"""Fuzz the bank readers with atheris (``pip install atheris``; Linux and macOS).
+
+    python scripts/fuzz_readers.py gift -max_total_time=60
+
+Any result but a bank or a one-line InputError stops the run, as does a bank that changes when it
+is written and read again. Arguments after the format go to libFuzzer.
+"""
+
+import argparse
+import sys
+import tempfile
+import warnings
+import zipfile
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["pkip_weka"]):
+    from pkip_weka import InputError, read_bank, write_bank
+
+ROOT = Path(__file__).resolve().parents[1]
+SEEDS = {
+    "csv": "*.csv",
+    "txt": "*.txt",
+    "json": "*.json",
+    "arff": "*.arff",
+    "gift": "*.gift",
+    "xml": "*.xml",
+    "ods": "*.ods",
+    "html": "*.html",
+}
+QUIZ = b"<quiz><question><questiontext><text><![CDATA[%s]]></text></questiontext></question></quiz>"
+
+
+def save(data: bytes, form: str, folder: Path) -> Path:
+    """Put the fuzzer's bytes where the reader under test meets them."""
+    path = folder / f"bank.{'xml' if form == 'html' else form}"
+    if form == "ods":
+        with zipfile.ZipFile(path, "w") as archive:
+            archive.writestr("content.xml", data)
+            archive.writestr("META-INF/manifest.xml", "")
+    else:
+        path.write_bytes(QUIZ % data if form == "html" else data)
+    return path
+
+
+def check(path: Path, with_choices: bool) -> None:
+    """Read a file, and if it is a bank, write it back and compare."""
+    try:
+        bank = read_bank(path, encoding="utf-8", with_choices=with_choices)
+    except InputError as error:
+        assert "\n" not in str(error), error
+        return
+    own = {".gift" if item.source.format == "gift" else ".xml" for item in bank if item.source}
+    suffixes = [".csv", ".jsonl", *own]
+    for suffix in suffixes:
+        output = write_bank(bank, path.with_name(f"again{suffix}"))
+        again = read_bank(
+            output, encoding="utf-8", with_choices=with_choices and suffix in (".xml", ".gift")
+        )
+        before, after = (sorted((i.id, i.text, i.categories) for i in b) for b in (bank, again))
+        assert before == after, (suffix, before, after)
+
+
+def main() -> None:
+    """Run until libFuzzer stops."""
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("format", choices=SEEDS)
+    chosen, rest = parser.parse_known_args()
+    warnings.simplefilter("ignore")
+    with tempfile.TemporaryDirectory() as scratch:
+        corpus = Path(scratch, "corpus")
+        corpus.mkdir()
+        for seed in (ROOT / "tests" / "banks" / "fixtures").glob(SEEDS[chosen.format]):
+            data = zipfile.Path(seed, "content.xml") if chosen.format == "ods" else seed
+            (corpus / seed.name).write_bytes(data.read_bytes())
+        atheris.Setup(
+            [sys.argv[0], str(corpus), "-timeout=10", *rest],
+            lambda data: check(save(data, chosen.format, Path(scratch)), len(data) % 2 == 0),
+        )
+        atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    main()
