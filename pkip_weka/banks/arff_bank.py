@@ -12,7 +12,7 @@ from pkip_weka.banks import limits
 from pkip_weka.banks.headers import Role, role_of
 from pkip_weka.banks.table import Row, Table, clean_cell
 from pkip_weka.errors import InputError
-from pkip_weka.phrasing import quoted
+from pkip_weka.phrasing import counted, quoted
 
 _TOKEN = re.compile(
     r"""'((?:[^'\\]++|\\.)*+)'|"((?:[^"\\]++|\\.)*+)"|(%.*)|([{}]|[^\x00- ,{}%'"]++)|(['"])"""
@@ -114,8 +114,9 @@ def _cells(tokens: list[_Token], attributes: list[_Attribute], place: str) -> li
             tokens[int(index)] = value
     if len(tokens) != len(attributes):
         raise InputError(
-            f"{place}: has {len(tokens)} values for {len(attributes)} attributes; put quotes "
-            "around text, and ? for a missing value."
+            f"{place}: has {counted(len(tokens), 'value')} for "
+            f"{counted(len(attributes), 'attribute')}; put quotes around text, and ? for a "
+            "missing value."
         )
     return ["" if each == _MISSING else clean_cell(each[0]) for each in tokens]
 

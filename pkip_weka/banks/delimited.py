@@ -19,7 +19,7 @@ from pkip_weka.banks.table import (
     table_from,
 )
 from pkip_weka.errors import InputError, note
-from pkip_weka.phrasing import listed
+from pkip_weka.phrasing import counted, listed
 from pkip_weka.spreadsheet import unguard
 
 _SEP_LINE = re.compile(r'"?sep=([^\n"])"?[,;\t]*\n', re.I)
@@ -140,8 +140,8 @@ def _check_widths(
     for row, cells in table.rows:
         if any(cells[width:]):
             raise InputError(
-                f"{table.place}, line {row}: has {widths[row]} cells but the table has {width} "
-                f"columns; {remedy}, or give every column a header."
+                f"{table.place}, line {row}: has {widths[row]} cells but the table has "
+                f"{counted(width, 'column')}; {remedy}, or give every column a header."
             )
     if long := [row for row, _ in table.rows if widths[row] > padded]:
         note(f"{table.place}, line {listed(long)}: an empty cell too many; {remedy}.")

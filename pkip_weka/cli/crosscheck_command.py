@@ -9,6 +9,7 @@ from pkip_weka.cli import options
 from pkip_weka.cli.analyzer_options import analyzer_options
 from pkip_weka.cli.bank_options import bank_argument, load_bank, reading_options
 from pkip_weka.cli.terminal import json_option, percent, print_json, print_table, progress_bar
+from pkip_weka.phrasing import counted
 
 if TYPE_CHECKING:
     from pkip_weka.experiments.checks.findings import CrossCheck
@@ -79,7 +80,7 @@ def _print_checks(result: "CrossCheck") -> None:
         if differences := sorted(check.differences, key=lambda each: each.excuse)[:_SHOWN]:
             print_table(
                 f"{check.protocol}, {check.name}: {len(differences)} of "
-                f"{len(check.differences)} differences (--json has all)",
+                f"{counted(len(check.differences), 'difference')} (--json has all)",
                 ["Item", "Expected", "Found", ""],
                 [(each.id, each.expected, each.found, each.excuse) for each in differences],
                 left=range(4),

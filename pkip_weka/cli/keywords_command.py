@@ -11,6 +11,7 @@ from pkip_weka.cli import options
 from pkip_weka.cli.analyzer_options import analyzer_options
 from pkip_weka.cli.bank_options import bank_argument, load_bank, reading_options
 from pkip_weka.cli.terminal import json_option, print_json, print_table
+from pkip_weka.phrasing import counted
 
 
 @click.command("keywords")
@@ -44,7 +45,7 @@ def command(
         weights = [(word, f"{weight:.6f}") for word, weight in each.keywords.items()]
         lines = zip_longest(weights, each.patterns.items(), fillvalue=("", ""))
         print_table(
-            f"{each.category}: {each.items} items, {each.unmatched} unmatched",
+            f"{each.category}: {counted(each.items, 'item')}, {each.unmatched} unmatched",
             ["Keyword", "tf_c·idf", "Pattern", "Items"],
             [(*keyword, *pattern) for keyword, pattern in lines],
             left=(0, 2),

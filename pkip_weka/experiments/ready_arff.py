@@ -17,6 +17,7 @@ from pkip_weka.errors import InputError, note
 from pkip_weka.experiments.running import WEKA, with_progress
 from pkip_weka.items import Item, ItemBank
 from pkip_weka.matrix import UNLABELLED, Indices
+from pkip_weka.phrasing import counted, listed
 from pkip_weka.progress import Progress
 from pkip_weka.protocols import AS_GIVEN
 from pkip_weka.results import Evaluation, Prediction
@@ -66,7 +67,10 @@ class ReadyArff:
         if len(np.unique(labels[labels != UNLABELLED])) < 2:
             raise InputError(f"{path}: at least two categories must have rows; add some.")
         if missing := (np.flatnonzero(labels == UNLABELLED) + 1).tolist():
-            note(f"{path}: {len(missing)} rows with no class are not scored, first {missing[:20]}")
+            note(
+                f"{path}: did not score {counted(len(missing), 'row')} with no class: "
+                f"row {listed(missing)}."
+            )
         items = tuple(
             Item(str(row), "", () if label == UNLABELLED else (categories[label],))
             for row, label in enumerate(labels.tolist(), 1)

@@ -23,6 +23,7 @@ from pkip_weka.experiments.sweep_tables import sweep_tables
 from pkip_weka.experiments.trial_files import TrialFiles
 from pkip_weka.experiments.trials import OneFileTrial, chosen_protocols, trial_of
 from pkip_weka.features.selection import Selection
+from pkip_weka.phrasing import counted
 from pkip_weka.progress import Progress, silent
 from pkip_weka.protocols import HELD_OUT
 from pkip_weka.results import Evaluation
@@ -130,7 +131,7 @@ def _run_all(
 ) -> tuple[Evaluation, ...]:
     runs = {task: run for task in tasks if (run := checkpoints.load(trial_of(study, *task)))}
     if runs:
-        note(f"resuming: {len(runs)} of {len(tasks)} runs were already done.")
+        note(f"resuming: {len(runs)} of {counted(len(tasks), 'run')} already done.")
     # Weighed now, so that every task finds the weights ready.
     for protocol in {protocol for protocol, _ in tasks}:
         study.keywords(tasks[0][1], 0 if protocol == HELD_OUT else None)

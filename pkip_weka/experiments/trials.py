@@ -13,6 +13,7 @@ from pkip_weka.features.labels import Rows
 from pkip_weka.features.selection import Selection
 from pkip_weka.features.space import FeatureSpace, encode_with_own_category
 from pkip_weka.matrix import Columns, FeatureMatrix, Indices, Sparse
+from pkip_weka.phrasing import counted
 from pkip_weka.protocols import HELD_OUT, PAPER, PROTOCOLS
 from pkip_weka.results import Evaluation, Prediction
 from pkip_weka.scoring.folds import Fold, weka_folds
@@ -112,7 +113,7 @@ class OneFileTrial(Trial):
         settings = self.study.settings
         place = f"{self.study.place}"
         if self.dropped:
-            place += f", without the {self.dropped} unmatched rows that `paper` drops"
+            place += f", without the {counted(self.dropped, 'unmatched row')} that `paper` drops"
         if len(np.unique(self.matrix.labels)) < 2:
             raise InputError(f"{place}: only one category has rows; select more keywords.")
         try:

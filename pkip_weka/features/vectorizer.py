@@ -16,6 +16,7 @@ from pkip_weka.features.selection import Selection, check_max_df
 from pkip_weka.features.space import FeatureSpace
 from pkip_weka.features.weights import rank_terms
 from pkip_weka.matrix import Sparse
+from pkip_weka.phrasing import counted
 from pkip_weka.text.analyzer import Analyzer
 
 
@@ -76,7 +77,10 @@ class PKIPVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         selection = Selection.of(self.top_k, self.percent)
         corpus, labels = self._corpus(X), label_sets(y)
         if len(labels) != len(corpus):
-            raise InputError(f"{len(corpus)} texts but {len(labels)} labels; give one for each.")
+            raise InputError(
+                f"{counted(len(corpus), 'text')} but {counted(len(labels), 'label')}; "
+                "give one for each."
+            )
         categories: list[Any] = list({name for names in labels for name in names})
         categories.sort()
         if not categories:

@@ -16,6 +16,7 @@ from pkip_weka.model.decision import set_f1
 from pkip_weka.model.options import Options
 from pkip_weka.model.scorer import EXTENDED, Flags, Scored
 from pkip_weka.model.validation import tied_groups, validate
+from pkip_weka.phrasing import counted
 from pkip_weka.progress import Progress, silent
 from pkip_weka.text.analyzer import Analyzer
 
@@ -91,9 +92,12 @@ class PKIPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         y = y if y is None or hasattr(y, "ndim") else list(y)
         labels, form = label_sets(y), _form_of(y)
         groups = None if groups is None else list(groups)
-        for name, given in (("labels", labels), ("groups", groups)):
+        for name, given in (("label", labels), ("group", groups)):
             if given is not None and len(given) != len(texts):
-                raise InputError(f"{len(texts)} texts but {len(given)} {name}; give one for each.")
+                raise InputError(
+                    f"{counted(len(texts), 'text')} but {counted(len(given), name)}; "
+                    "give one for each."
+                )
         classes = _classes(labels)
         truth = truth_of(labels, classes)
         items = np.flatnonzero(truth.any(axis=1))

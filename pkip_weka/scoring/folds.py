@@ -7,6 +7,7 @@ import numpy as np
 
 from pkip_weka.errors import InputError
 from pkip_weka.matrix import Indices
+from pkip_weka.phrasing import counted
 from pkip_weka.scoring.java_random import JavaRandom
 
 
@@ -19,7 +20,7 @@ class Fold(NamedTuple):
 
 def weka_folds(labels: Indices, folds: int, seed: int) -> list[Fold]:
     """The stratified folds of Weka's ``-x folds -s seed``."""
-    _check(folds, len(labels), "rows")
+    _check(folds, len(labels), "row")
     random = JavaRandom(seed)
     order = _gather_classes(random.shuffled(np.arange(len(labels))), labels)
     tests = [order[start::folds] for start in range(folds)]
@@ -40,7 +41,7 @@ def item_folds(
     # The rarest of an item's categories is the one that most needs spreading over the folds.
     strata = np.array([min(own, key=sizes.__getitem__) for own in coded])
     if groups is None:
-        _check(folds, len(labels), "items")
+        _check(folds, len(labels), "item")
         return weka_folds(strata, folds, seed)
     return _group_folds(strata, groups, folds, seed)
 
@@ -49,7 +50,9 @@ def _check(folds: int, available: int, unit: str) -> None:
     if folds < 2:
         raise InputError(f"--folds must be at least 2, not {folds}.")
     if available < folds:
-        raise InputError(f"only {available} {unit} for {folds} folds; add items, or lower --folds.")
+        raise InputError(
+            f"only {counted(available, unit)} for {folds} folds; add items, or lower --folds."
+        )
 
 
 def _gather_classes(order: Indices, labels: Indices) -> Indices:
@@ -69,7 +72,7 @@ def _group_folds(strata: Indices, groups: Indices, folds: int, seed: int) -> lis
     order = JavaRandom(seed).shuffled(np.arange(len(strata)))
     for item in order.tolist():
         members.setdefault(int(groups[item]), []).append(item)
-    _check(folds, len(members), "groups")
+    _check(folds, len(members), "group")
     held = np.zeros((folds, strata.max() + 1), dtype=np.int64)
     fold_of = np.empty(len(strata), dtype=np.int64)
     for items in sorted(members.values(), key=len, reverse=True):

@@ -35,7 +35,7 @@ class Corpus:
         marks = np.array([form.lower() in self.gold for form in candidates.forms])
         if not marks.any():
             raise InputError(
-                f"{self.gold_file or self.name}: none of its {len(self.gold)} terms is a phrase of "
+                f"{self.gold_file or self.name}: none of its terms is a phrase of "
                 f"{self.documents.place}; list one term a line, spelled as in the texts."
             )
         return marks

@@ -68,6 +68,7 @@ def test_an_attribute_a_category(read):
     [
         (HEAD + "'q,a\n", "line 5: a quote is not closed"),
         (HEAD + "two words,a\n", "line 5: has 3 values for 2"),
+        (HEAD + "q\n", "line 5: has 1 value for 2 attributes"),
         (HEAD + "{7 q}\n", "line 5: '7' is no attribute's index"),
         (HEAD.replace("string", "numeric") + "1,a\n", "no string attribute"),
         ("@relation r\n", "no @data"),

@@ -158,3 +158,9 @@ def test_inspect_describes_a_model_or_says_that_it_is_damaged():
     assert "method: pkip" in run("inspect", path).stdout
     path.write_bytes(path.read_bytes()[:500])
     assert "damaged" in run("inspect", path).stderr
+
+
+def test_a_category_of_one_item_is_in_the_singular():
+    bank = saved(bank_of(("red cups", "A"), ("blue pens", "B"), ("blue boxes", "B")))
+    printed = run("keywords", bank).stdout
+    assert "A: 1 item," in printed and "B: 2 items," in printed

@@ -38,7 +38,7 @@ def test_an_unseen_pattern_sets_no_bit():
     [
         ({}, "one text", ["a"], "flat list"),
         ({}, ["red", None], ["a", "b"], r"X\[1\]"),
-        ({}, ["red", "blue"], ["a"], "2 texts but 1"),
+        ({}, ["red", "blue"], ["a"], "2 texts but 1 label;"),
         ({}, ["red", "blue"], None, "requires y"),
         ({"top_k": 0}, ["red"], ["a"], "--top-k"),
         ({"top_k": 1, "percent": 5}, ["red"], ["a"], "only one"),

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pkip_weka import Prediction, start_jvm
+from pkip_weka import InputError, Prediction, start_jvm
 from pkip_weka.engines.bridge import instances_from
 from pkip_weka.scoring.folds import item_folds, weka_folds
 from pkip_weka.scoring.measures import score
@@ -59,3 +59,9 @@ def test_the_corrected_t_test_is_wekas(folds):
     weka.add(first.tolist(), second.tolist())
     weka.calculateDerived()
     assert corrected_t_test(first, second, folds)[1] == pytest.approx(weka.differencesProbability)
+
+
+@pytest.mark.parametrize(("groups", "count"), [([0, 0, 0], "1 group"), ([0, 0, 1], "2 groups")])
+def test_too_few_groups_are_counted(groups, count):
+    with pytest.raises(InputError, match=f"only {count} for 3 folds"):
+        item_folds([("a",), ("b",), ("a",)], 3, 1, np.array(groups))
