@@ -1,7 +1,7 @@
 """Outputs appear whole or not at all, and never replace an input."""
 
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -37,6 +37,16 @@ def write_file(path: Path, data: bytes | str, *, inputs: Iterable[Path | None] =
     with staged(path.parent, inputs=inputs) as scratch:
         (scratch / path.name).write_bytes(data.encode() if isinstance(data, str) else data)
     return path
+
+
+def write_files(
+    folder: Path, files: Mapping[str, bytes], *, inputs: Iterable[Path | None] = ()
+) -> list[Path]:
+    """Write several files, by name, into one folder."""
+    with staged(folder, inputs=inputs) as scratch:
+        for name, data in files.items():
+            (scratch / name).write_bytes(data)
+    return [folder / name for name in files]
 
 
 def check_target(path: Path, *, inputs: Iterable[Path | None] = ()) -> None:

@@ -1,6 +1,8 @@
 """What the library raises and warns. Every message is one line: place, cause, remedy."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 class PKIPError(Exception):
@@ -22,3 +24,12 @@ class PKIPWarning(UserWarning):
 def note(message: str) -> None:
     """Warn the caller; the command shows it on stderr."""
     warnings.warn(message, PKIPWarning, stacklevel=3)
+
+
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Put the place before the message of code that does not know it."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from error

@@ -56,6 +56,11 @@ class ItemBank:
         return iter(self.items)
 
     @property
+    def place(self) -> Path | str:
+        """How a message names the bank."""
+        return self.path or self.name
+
+    @property
     def texts(self) -> list[str]:
         """Each item's text."""
         return [item.text for item in self.items]
@@ -76,14 +81,13 @@ class ItemBank:
 
     def labelled(self) -> "ItemBank":
         """The items with both text and a category; a warning counts and names the others."""
-        place = self.path or self.name
         kept = tuple(item for item in self if item.text.strip() and item.categories)
         if not kept:
             cause = self._why_unlabelled or "no item has both text and a category; add some."
-            raise InputError(f"{place}: {cause}")
+            raise InputError(f"{self.place}: {cause}")
         if left := [item.id for item in self if not (item.text.strip() and item.categories)]:
             note(
-                f"{place}: left out {counted(len(left), 'item')} without text or without a "
+                f"{self.place}: left out {counted(len(left), 'item')} without text or without a "
                 f"category: id {listed(left)}."
             )
         return replace(self, items=kept)

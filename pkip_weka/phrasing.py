@@ -1,4 +1,4 @@
-"""Counts and lists for one-line messages."""
+"""Counts, scores and lists for one-line messages."""
 
 from collections.abc import Iterable
 
@@ -28,3 +28,8 @@ def listed(values: Iterable[object], *, cut: bool = True) -> str:
 def quoted(*names: object) -> str:
     """Names that may hold commas and spaces themselves."""
     return listed((f"'{shown(name)}'" for name in names), cut=False)
+
+
+def percent(fraction: float | None) -> str:
+    """A score as the papers print it."""
+    return "undefined" if fraction is None else f"{100 * fraction:.2f}"

@@ -79,7 +79,7 @@ def respelled(bank: ItemBank, known: Iterable[str]) -> ItemBank:
     spelling = {category_key(name): name for name in sorted(known)}
     others = (name for name in bank.category_sizes if name not in known)
     renamed = {name: found for name in others if (found := spelling.get(category_key(name)))}
-    return replace(bank, items=tuple(_renamed(list(bank), renamed, bank.path or bank.name)))
+    return replace(bank, items=tuple(_renamed(list(bank), renamed, bank.place)))
 
 
 def _renamed(items: list[Item], renamed: Mapping[str, str], place: object) -> list[Item]:

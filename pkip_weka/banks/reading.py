@@ -34,6 +34,11 @@ def as_bank(source: BankSource) -> ItemBank:
     return source if isinstance(source, ItemBank) else read_bank(source)
 
 
+def optional_bank(source: BankSource) -> ItemBank | None:
+    """As :func:`as_bank`, where None means no bank and not the sample."""
+    return None if source is None else as_bank(source)
+
+
 def read_bank(
     path: str | os.PathLike[str] | None = None,
     *,

@@ -8,8 +8,8 @@ import click
 from pkip_weka.cli import options
 from pkip_weka.cli.analyzer_options import analyzer_options
 from pkip_weka.cli.bank_options import bank_argument, load_bank, reading_options
-from pkip_weka.cli.terminal import json_option, percent, print_json, print_table, progress_bar
-from pkip_weka.phrasing import counted
+from pkip_weka.cli.terminal import json_option, print_json, print_table, progress_bar
+from pkip_weka.phrasing import counted, percent
 
 if TYPE_CHECKING:
     from pkip_weka.experiments.checks.findings import CrossCheck

@@ -41,6 +41,12 @@ def engine_option(default: str) -> Decorator:
     )
 
 
+def output_option(metavar: str, text: str, **settings: Any) -> Decorator:
+    """``-o``."""
+    path = click.Path(path_type=Path, readable=False)
+    return click.option("-o", "--output", type=path, metavar=metavar, help=text, **settings)
+
+
 def _one_strategy(context: click.Context, _: click.Parameter, value: object) -> object:
     if value is not None and any(context.params.get(name) for name in ("top_k", "percent")):
         raise click.UsageError("--top-k and --percent are two strategies; give only one.")
@@ -129,14 +135,8 @@ java_options = together(
         help="Java's memory limit, such as 4g.",
     ),
 )
-output_folder_option = click.option(
-    "-o",
-    "--output",
-    type=click.Path(path_type=Path, readable=False),
-    default="arff_out",
-    show_default=True,
-    metavar="DIR",
-    help="The folder to write to.",
+output_folder_option = output_option(
+    "DIR", "The folder to write to.", default="arff_out", show_default=True
 )
 plots_option = click.option(
     "--plots",

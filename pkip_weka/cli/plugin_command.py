@@ -9,12 +9,8 @@ from pkip_weka.cli.terminal import json_option, print_files, remark
 
 
 @click.command("plugin")
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(path_type=Path, readable=False),
-    metavar="FILE.zip",
-    help="The package to write.  [default: PKIP.zip, or none with --install]",
+@options.output_option(
+    "FILE.zip", "The package to write.  [default: PKIP.zip, or none with --install]"
 )
 @click.option("--install", is_flag=True, help="Install it in WEKA_HOME, or else ~/wekafiles.")
 @json_option

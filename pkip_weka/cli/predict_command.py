@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from pkip_weka.cli import options
 from pkip_weka.cli.bank_options import bank_argument, load_bank, reading_options
 from pkip_weka.cli.terminal import json_option, plain, print_json, print_table, progress_bar
 from pkip_weka.phrasing import counted, shown
@@ -33,12 +34,8 @@ _MOST_SHOWN = 200
     metavar="CONFIDENCE",
     help="Mark items under this confidence for review.",
 )
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(path_type=Path, readable=False),
-    metavar="FILE",
-    help="Write the categorised bank: .csv, .xlsx, .jsonl, or .xml or .gift for Moodle.",
+@options.output_option(
+    "FILE", "Write the categorised bank: .csv, .xlsx, .jsonl, or .xml or .gift for Moodle."
 )
 @json_option
 @reading_options

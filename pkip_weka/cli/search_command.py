@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from pkip_weka.cli import options
 from pkip_weka.cli.analyzer_options import analyzer_options
 from pkip_weka.cli.bank_options import bank_argument, load_bank, reading_options
 from pkip_weka.cli.terminal import json_option, plain, print_json, print_table, progress_bar
@@ -36,12 +37,8 @@ _MOST_COLUMNS = 4
     metavar="MODEL",
     help="Predict categories for the items that have none.",
 )
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(path_type=Path, readable=False),
-    metavar="FILE",
-    help="Write the selection as a bank: .csv, .xlsx, .jsonl, or .xml or .gift for Moodle.",
+@options.output_option(
+    "FILE", "Write the selection as a bank: .csv, .xlsx, .jsonl, or .xml or .gift for Moodle."
 )
 @json_option
 @analyzer_options

@@ -45,11 +45,6 @@ def plain(text: object) -> str:
     return _CONTROLS.sub(" ", str(text))
 
 
-def percent(fraction: float | None) -> str:
-    """A score as the papers print it."""
-    return "undefined" if fraction is None else f"{100 * fraction:.2f}"
-
-
 def print_table(
     title: str,
     header: Sequence[str],

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from pkip_weka.cli import options
 from pkip_weka.cli import terms_options as shared
 from pkip_weka.cli.bank_options import load_bank, reading_options
 from pkip_weka.cli.terminal import json_option, print_json, print_table, progress_bar, remark
@@ -28,12 +29,8 @@ if TYPE_CHECKING:
 @click.option("--ranker", type=click.Choice(RANKERS), help="[default: swarm]")
 @shared.model_option
 @shared.contrast_option
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(path_type=Path, readable=False),
-    metavar="FILE",
-    help="Write the terms to a .csv, .json or .txt file, which --words reads.",
+@options.output_option(
+    "FILE", "Write the terms to a .csv, .json or .txt file, which --words reads."
 )
 @json_option
 @reading_options

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from pkip_weka.cli import options
 from pkip_weka.cli import terms_options as shared
 from pkip_weka.cli.terminal import json_option, plain, print_json, print_table, progress_bar
 from pkip_weka.terms.names import LEARNED
@@ -17,14 +18,7 @@ from pkip_weka.terms.names import LEARNED
 @shared.contrast_option
 @shared.gold_option
 @shared.seed_option
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(path_type=Path, readable=False),
-    required=True,
-    metavar="MODEL",
-    help="The model file to write.",
-)
+@options.output_option("MODEL", "The model file to write.", required=True)
 @json_option
 def train(
     corpora: tuple[Path, ...],

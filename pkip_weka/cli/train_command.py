@@ -9,23 +9,17 @@ import click
 from pkip_weka.cli import options
 from pkip_weka.cli.analyzer_options import analyzer_options
 from pkip_weka.cli.bank_options import load_bank, reading_options
-from pkip_weka.cli.terminal import json_option, percent, plain, print_json, progress_bar
+from pkip_weka.cli.terminal import json_option, plain, print_json, progress_bar
 from pkip_weka.errors import InputError, note
-from pkip_weka.phrasing import counted
+from pkip_weka.phrasing import counted, percent
 
 _ROUGH_UNDER = 100
 
 
 @click.command("train")
 @click.argument("banks", metavar="[BANK]...", nargs=-1, type=click.Path(path_type=Path))
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(path_type=Path, readable=False),
-    default="arff_out/model.pkip",
-    show_default=True,
-    metavar="MODEL",
-    help="The model file to write.",
+@options.output_option(
+    "MODEL", "The model file to write.", default="arff_out/model.pkip", show_default=True
 )
 @click.option(
     "--method",

@@ -35,8 +35,12 @@ class Scheme:
     @property
     def label(self) -> str:
         """The command line without the package name."""
-        name = self.class_name.rpartition(".")[2]
-        return " ".join([name, *(f'"{word}"' if " " in word else word for word in self.options)])
+        return self._spelled(self.class_name.rpartition(".")[2])
+
+    @property
+    def line(self) -> str:
+        """The whole command line, as Weka's settings files hold it."""
+        return self._spelled(self.class_name)
 
     def command(self, general: Sequence[str]) -> list[str]:
         """Arguments for ``java``; Weka's general options go first, since ``--`` ends them."""
@@ -58,6 +62,9 @@ class Scheme:
         classifier = JClass("weka.classifiers.AbstractClassifier").forName(self.class_name, options)
         JClass("weka.core.Utils").checkForRemainingOptions(options)
         return classifier
+
+    def _spelled(self, name: str) -> str:
+        return " ".join([name, *(f'"{word}"' if " " in word else word for word in self.options)])
 
 
 def _full_name(name: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pkip_weka.banks.reading import BankSource, as_bank
+from pkip_weka.banks.reading import BankSource, as_bank, optional_bank
 from pkip_weka.engines.java import weka_version
 from pkip_weka.engines.schemes import Scheme
 from pkip_weka.errors import InputError
@@ -85,7 +85,7 @@ def crosscheck(
         protocols = chosen_protocols(named or protocol, held_out_for="--test" * (test is not None))
         selection = Selection.of(top_k, percent)
         settings = Settings.of(analyzer, max_df, folds, seed, group, group_duplicates, protocols)
-        study = Study.of(as_bank(bank), settings, None if test is None else as_bank(test), progress)
+        study = Study.of(as_bank(bank), settings, optional_bank(test), progress)
         checks = checker.bank(study, protocols, selection, None if output is None else Path(output))
         return CrossCheck(tuple(checks), provenance.study_record(study))
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from pkip_weka.banks.reading import BankSource, as_bank
+from pkip_weka.banks.reading import BankSource, as_bank, optional_bank
 from pkip_weka.errors import InputError
 from pkip_weka.experiments import provenance
 from pkip_weka.experiments.comparing import compare
@@ -20,13 +20,12 @@ from pkip_weka.experiments.study import Settings, Study
 from pkip_weka.experiments.trial_files import TrialFiles
 from pkip_weka.experiments.trials import OneFileTrial, Trial, chosen_protocols, trial_of
 from pkip_weka.features.selection import Selection
+from pkip_weka.model.scorer import EXTENDED, PKIP
 from pkip_weka.progress import Progress, silent
 from pkip_weka.protocols import HELD_OUT
 from pkip_weka.results import Evaluation
 from pkip_weka.text.analyzer import Analyzer
 from pkip_weka.writers.names import file_stem
-
-PKIP, EXTENDED = "pkip", "extended"
 
 _Repeats = list[Evaluation]
 
@@ -117,7 +116,7 @@ def evaluate(
         raise InputError("--method extended has its own classifier; leave out Weka's options.")
     selection = Selection.of(top_k, percent)
     settings = Settings.of(analyzer, max_df, folds, seed, group, group_duplicates, protocols)
-    banks = as_bank(bank), None if test is None else as_bank(test)
+    banks = as_bank(bank), optional_bank(test)
     with workspace(output, banks, analyzer) as space:
         study = Study.of(banks[0], settings, banks[1], progress)
         studies = [study, *(study.reseeded(settings.seed + step) for step in range(1, repeats))]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pkip_weka.banks.reading import BankSource, as_bank
+from pkip_weka.banks.reading import BankSource, as_bank, optional_bank
 from pkip_weka.engines.command_line import save_model
 from pkip_weka.engines.java import bundled_jars
 from pkip_weka.engines.schemes import Scheme
@@ -92,7 +92,7 @@ def export(
     protocols = export_protocols(protocol, format, test is not None, new is not None, weka_model)
     selection = Selection.of(top_k, percent)
     settings = Settings.of(analyzer, max_df, folds, seed, group, group_duplicates, protocols)
-    training, tested, fresh = as_bank(bank), _optional(test), _optional(new)
+    training, tested, fresh = as_bank(bank), optional_bank(test), optional_bank(new)
     jars = [Path(weka_jar)] if weka_jar else bundled_jars()
     flags = provenance.selection_flags(selection) + ["--format", format] * (format != "arff")
     flags += ["--dense"] * dense + ["--weka-model"] * weka_model
@@ -140,10 +140,6 @@ def export_protocols(
 def export_meaning(protocols: list[str], format: str) -> str:
     """What a score on the exported files measures."""
     return TOKENS_MEANING if format == TOKENS else meaning(protocols)
-
-
-def _optional(source: BankSource) -> ItemBank | None:
-    return None if source is None else as_bank(source)
 
 
 def _write_trial(files: TrialFiles, new: ItemBank | None, dense: bool, progress: Progress) -> None:

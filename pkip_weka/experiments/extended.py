@@ -15,7 +15,7 @@ from pkip_weka.model.extended import ExtendedLearner
 from pkip_weka.model.extra_columns import column_values
 from pkip_weka.model.scorer import EXTENDED, Flags
 from pkip_weka.model.validation import THREADS, tied_groups, validate
-from pkip_weka.progress import Progress
+from pkip_weka.progress import Progress, with_progress
 from pkip_weka.protocols import HELD_OUT
 from pkip_weka.results import Evaluation, Prediction, Suspect
 from pkip_weka.scoring.folds import Fold
@@ -38,7 +38,7 @@ class _Outcome(NamedTuple):
 def run_extended(study: Study, selection: Selection | None, progress: Progress) -> Evaluation:
     """Score each row by its item's best category, and each item by all its categories."""
     settings, folds = study.settings, study.item_folds
-    items = study.bank.items + (() if study.test is None else study.test.items)
+    items = study.items
     texts = [item.text for item in items]
     truth = truth_of([item.categories for item in items], study.categories)
     learner = ExtendedLearner(texts, settings.analyzer, selection, settings.max_df, progress)
@@ -49,11 +49,7 @@ def run_extended(study: Study, selection: Selection | None, progress: Progress) 
     running = Parallel(min(THREADS, len(folds)), backend="threading", return_as="generator")(
         delayed(_run_fold)(learner, fold, truth, groups, settings.seed) for fold in folds
     )
-    outcomes: list[_Outcome] = []
-    progress("Training folds", 0, len(folds))
-    for outcome in running:
-        outcomes.append(outcome)
-        progress("Training folds", len(outcomes), len(folds))
+    outcomes: list[_Outcome] = list(with_progress(running, "Training folds", len(folds), progress))
     order = np.argsort(np.concatenate([fold.test for fold in folds]))
     found = _Outcome(*(np.concatenate(part)[order] for part in zip(*outcomes, strict=True)))
     fold_of = np.repeat(np.arange(len(folds)), [len(fold.test) for fold in folds])[order]

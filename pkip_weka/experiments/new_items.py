@@ -33,10 +33,10 @@ def labelled_matrix(
 ) -> FeatureMatrix:
     """Every item's rows; a category that the header lacks is missing, like no category."""
     if not len(new):
-        raise InputError(f"{new.path or new.name}: has no items; add some.")
+        raise InputError(f"{new.place}: has no items; add some.")
     new = respelled(new, categories)
     if unknown := sorted(new.category_sizes.keys() - set(categories)):
-        note(f"{new.path or new.name}: written as missing, not being trained: {'; '.join(unknown)}")
+        note(f"{new.place}: written as missing, not being trained: {'; '.join(unknown)}")
     rows = Rows.of(new.labels, categories)
     return FeatureMatrix(values[rows.items], columns, rows.items, rows.labels, tuple(categories))
 

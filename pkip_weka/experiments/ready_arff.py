@@ -13,12 +13,12 @@ import numpy as np
 from pkip_weka.decoding import read_bytes, read_text
 from pkip_weka.engines import bridge
 from pkip_weka.engines.schemes import Scheme
-from pkip_weka.errors import InputError, note
-from pkip_weka.experiments.running import WEKA, with_progress
+from pkip_weka.errors import InputError, located, note
+from pkip_weka.experiments.running import WEKA
 from pkip_weka.items import Item, ItemBank
 from pkip_weka.matrix import UNLABELLED, Indices
 from pkip_weka.phrasing import counted, listed
-from pkip_weka.progress import Progress
+from pkip_weka.progress import Progress, with_progress
 from pkip_weka.protocols import AS_GIVEN
 from pkip_weka.results import Evaluation, Prediction
 from pkip_weka.scoring.folds import Fold, weka_folds
@@ -80,10 +80,8 @@ class ReadyArff:
 
     def folds(self, count: int, seed: int) -> list[Fold]:
         """Weka's folds of the rows."""
-        try:
+        with located(self.path):
             return weka_folds(self.labels, count, seed)
-        except InputError as error:
-            raise InputError(f"{self.path}: {error}") from error
 
     def runs(
         self, scheme: Scheme, folds: int, seeds: range, progress: Progress

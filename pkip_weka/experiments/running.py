@@ -1,14 +1,11 @@
 """Run a trial on either engine."""
 
-from collections.abc import Iterable, Iterator
-
 from pkip_weka.engines import bridge
 from pkip_weka.engines.schemes import Scheme
 from pkip_weka.errors import InputError
 from pkip_weka.experiments.trial_files import TrialFiles
 from pkip_weka.experiments.trials import OneFileTrial, Trial
-from pkip_weka.matrix import Indices
-from pkip_weka.progress import Progress, silent
+from pkip_weka.progress import Progress, silent, with_progress
 from pkip_weka.results import Evaluation
 
 WEKA, NATIVE = "weka", "native"
@@ -41,13 +38,3 @@ def run_natively(trial: Trial, progress: Progress = silent, *, threads: int = -1
     predicted = native.predict_splits(trial.splits(), threads)
     counted = with_progress(predicted, f"Native SMO, {trial.protocol}", len(trial.tests), progress)
     return trial.evaluation(counted, NATIVE, Scheme().label)
-
-
-def with_progress(
-    folds: Iterable[Indices], stage: str, total: int, progress: Progress
-) -> Iterator[Indices]:
-    """Report each fold as it arrives."""
-    progress(stage, 0, total)
-    for done, predicted in enumerate(folds, 1):
-        progress(stage, done, total)
-        yield predicted

@@ -1,33 +1,25 @@
 """A bank made ready for any number of runs: segmented once, weighed once a fold."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from numbers import Integral
 
 import numpy as np
 
 from pkip_weka.banks.categories import respelled
-from pkip_weka.errors import InputError, PKIPWarning, note
+from pkip_weka.errors import InputError, PKIPWarning, located, note
 from pkip_weka.features.corpus import Corpus
 from pkip_weka.features.groups import duplicate_sets, equal_sets, group_numbers
 from pkip_weka.features.labels import Rows
-from pkip_weka.features.selection import Selection, check_max_df
+from pkip_weka.features.selection import Selection, check_max_df, whole_number
 from pkip_weka.features.weights import Ranking, rank_terms
 from pkip_weka.items import Item, ItemBank
 from pkip_weka.model.extra_columns import column_values
-from pkip_weka.progress import Progress, silent
+from pkip_weka.progress import Progress, silent, tracked
 from pkip_weka.protocols import HELD_OUT
 from pkip_weka.scoring.folds import Fold, item_folds
 from pkip_weka.text.analyzer import Analyzer
-
-
-def whole_number(flag: str, value: object) -> int:
-    """An option as a plain int, even if NumPy made it."""
-    if not isinstance(value, Integral):
-        raise InputError(f"{flag} must be a whole number, not {value!r}.")
-    return int(value)
 
 
 @dataclass(frozen=True)
@@ -105,7 +97,7 @@ class Study:
         known = bank.category_sizes
         if len(known) < 2:
             raise InputError(
-                f"{bank.path or bank.name}: every item is in one category, {next(iter(known))!r}; "
+                f"{bank.place}: every item is in one category, {next(iter(known))!r}; "
                 "at least two categories are needed."
             )
         items = bank.items
@@ -117,15 +109,9 @@ class Study:
             items += test.items
         labels = [item.categories for item in items]
         categories = tuple(sorted({name for names in labels for name in names}))
-
-        def segmented() -> Iterator[list[str]]:
-            for done, item in enumerate(items):
-                if done % 200 == 0:
-                    progress("Segmenting", done, len(items))
-                yield settings.analyzer(item.text)
-
+        tokens = (settings.analyzer(item.text) for item in tracked(items, "Segmenting", progress))
         rows = Rows.of(labels, categories)
-        return cls(bank, test, settings, categories, rows, Corpus(segmented()))
+        return cls(bank, test, settings, categories, rows, Corpus(tokens))
 
     def reseeded(self, seed: int) -> "Study":
         """The same study with other folds."""
@@ -143,11 +129,6 @@ class Study:
         # Its notes have been given once already.
         with warnings.catch_warnings(action="ignore", category=PKIPWarning):
             return Study.of(spread(self.bank), settings, test)
-
-    @property
-    def place(self) -> object:
-        """How an error names the bank."""
-        return self.bank.path or self.bank.name
 
     @property
     def items(self) -> tuple[Item, ...]:
@@ -176,10 +157,8 @@ class Study:
             if settings.group is not None:
                 sets += equal_sets(column_values(self.bank, settings.group, "--group"))
             groups = group_numbers(len(self.bank), sets)
-        try:
+        with located(self.bank.place):
             return item_folds(self.bank.labels, settings.folds, settings.seed, groups)
-        except InputError as error:
-            raise InputError(f"{self.place}: {error}") from error
 
     @cached_property
     def fold_rows(self) -> list[tuple[Rows, Rows]]:
@@ -201,8 +180,8 @@ class Study:
         keywords = selection.keywords(self.rankings if fold is None else self.fold_rankings[fold])
         if not any(len(ranking.terms) for ranking in keywords):
             raise InputError(
-                f"{self.place}: no item matches a keyword, since every word is a stop word or is "
-                "in all the items; check the text column, --stop-words and --max-df."
+                f"{self.bank.place}: no item matches a keyword, since every word is a stop word "
+                "or is in all the items; check the text column, --stop-words and --max-df."
             )
         return keywords
 
@@ -211,7 +190,7 @@ class Study:
 
 
 def _note_on_test_bank(bank: ItemBank, test: ItemBank) -> None:
-    place = test.path or test.name
+    place = test.place
     if unseen := sorted(test.category_sizes.keys() - bank.category_sizes.keys()):
         note(f"{place}: categories with no training item count as wrong: {'; '.join(unseen)}")
     texts = set(bank.texts)

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from joblib import Parallel, delayed
 
-from pkip_weka.banks.reading import BankSource, as_bank
+from pkip_weka.banks.reading import BankSource, as_bank, optional_bank
 from pkip_weka.engines.schemes import Scheme
 from pkip_weka.errors import InputError, note
 from pkip_weka.experiments import provenance
@@ -79,7 +79,7 @@ def sweep(
     protocols = chosen_protocols(protocol, held_out_for="--test" * (test is not None))
     selections = _selections(top_k, percent)
     settings = Settings.of(analyzer, max_df, folds, seed, group, group_duplicates, protocols)
-    banks = as_bank(bank), None if test is None else as_bank(test)
+    banks = as_bank(bank), optional_bank(test)
     with workspace(output, banks, analyzer) as space:
         study = Study.of(banks[0], settings, banks[1], progress)
         checkpoints = Checkpoints.of(space.output, study, engine)

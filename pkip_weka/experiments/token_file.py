@@ -1,6 +1,5 @@
 """A study's segmented items as the input of the PKIP filter."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +8,7 @@ import numpy as np
 
 from pkip_weka.engines.schemes import Scheme
 from pkip_weka.errors import note
-from pkip_weka.experiments.companions import RowTable, file_comment, write_manifest
+from pkip_weka.experiments.companions import RowTable, file_comment, weka_command, write_manifest
 from pkip_weka.experiments.provenance import study_record
 from pkip_weka.experiments.study import Study
 from pkip_weka.features.labels import Rows
@@ -49,6 +48,11 @@ class TokenFiles:
         parts = [""] if self.study.test is None else [".train", ".test"]
         return [self.folder / f"{self.relation}{part}.arff" for part in parts]
 
+    def weka_flags(self) -> list[str]:
+        """The words that make Weka's command line train and test on these files."""
+        train, *test = (path.name for path in self.paths)
+        return ["-t", train, *(["-T", *test] if test else self.study.settings.weka_flags())]
+
     def write(self) -> None:
         """Write a row for each item and category, in bank order, and the table of those rows."""
         study, table = self.study, RowTable()
@@ -62,10 +66,8 @@ class TokenFiles:
 
     def write_manifest(self, command: Sequence[str], scheme: Scheme) -> None:
         """Record how the files were made, and the command for a Weka that has the package."""
-        train, *test = (path.name for path in self.paths)
-        general = ["-t", train, *(["-T", *test] if test else self.study.settings.weka_flags())]
         # Only weka.Run loads installed packages.
-        weka = shlex.join(["java", "-cp", "weka.jar", "weka.Run", *scheme.command(general)])
+        weka = weka_command(["weka.Run", *scheme.command(self.weka_flags())])
         write_manifest(
             self.folder / f"{self.relation}.manifest.json",
             {"protocol": HELD_OUT, "meaning": TOKENS_MEANING, **study_record(self.study)},

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from pkip_weka.errors import InputError
+from pkip_weka.errors import InputError, located
 from pkip_weka.experiments.study import Study
 from pkip_weka.features.labels import Rows
 from pkip_weka.features.selection import Selection
@@ -111,15 +111,13 @@ class OneFileTrial(Trial):
     def folds(self) -> list[Fold]:
         """The rows that each fold trains on and tests."""
         settings = self.study.settings
-        place = f"{self.study.place}"
+        place = str(self.study.bank.place)
         if self.dropped:
             place += f", without the {counted(self.dropped, 'unmatched row')} that `paper` drops"
         if len(np.unique(self.matrix.labels)) < 2:
             raise InputError(f"{place}: only one category has rows; select more keywords.")
-        try:
+        with located(place):
             return weka_folds(self.matrix.labels, settings.folds, settings.seed)
-        except InputError as error:
-            raise InputError(f"{place}: {error}") from error
 
     @property
     def dropped(self) -> int:

@@ -59,3 +59,10 @@ def check_max_df(max_df: float) -> float:
     if not 0 < max_df <= 1:
         raise InputError(f"--max-df is a share above 0 and at most 1, not {max_df!r}.")
     return max_df
+
+
+def whole_number(flag: str, value: object) -> int:
+    """An option as a plain int, even if NumPy made it."""
+    if not isinstance(value, Integral):
+        raise InputError(f"{flag} must be a whole number, not {value!r}.")
+    return int(value)

@@ -1,6 +1,6 @@
 """PKIP features as a scikit-learn transformer."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence, Sized
 from typing import Any, Self
 
 import numpy as np
@@ -18,6 +18,8 @@ from pkip_weka.features.weights import rank_terms
 from pkip_weka.matrix import Sparse
 from pkip_weka.phrasing import counted
 from pkip_weka.text.analyzer import Analyzer
+
+SEVERAL_LABELS = (list, tuple, set, frozenset, np.ndarray)
 
 
 class PKIPVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -76,11 +78,7 @@ class PKIPVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """Learn, and return the texts' features."""
         selection = Selection.of(self.top_k, self.percent)
         corpus, labels = self._corpus(X), label_sets(y)
-        if len(labels) != len(corpus):
-            raise InputError(
-                f"{counted(len(corpus), 'text')} but {counted(len(labels), 'label')}; "
-                "give one for each."
-            )
+        check_one_each(corpus, labels, "label")
         categories: list[Any] = list({name for names in labels for name in names})
         categories.sort()
         if not categories:
@@ -129,6 +127,14 @@ def checked_texts(texts: Iterable[str]) -> list[str]:
     return listed
 
 
+def check_one_each(texts: Sized, given: Sized, noun: str) -> None:
+    """Refuse labels or groups that are not as many as the texts."""
+    if len(given) != len(texts):
+        raise InputError(
+            f"{counted(len(texts), 'text')} but {counted(len(given), noun)}; give one for each."
+        )
+
+
 def label_sets(y: Any) -> list[tuple[Hashable, ...]]:
     """The ``y`` of an estimator as each text's categories; a 0/1 matrix gives column numbers."""
     if y is None:
@@ -137,8 +143,7 @@ def label_sets(y: Any) -> list[tuple[Hashable, ...]]:
         y = y.toarray() if issparse(y) else np.asarray(y)
         if y.shape[1] > 1 and y.dtype.kind in "biuf":
             return [tuple(np.flatnonzero(row).tolist()) for row in y]
-    several = (list, tuple, set, frozenset, np.ndarray)
-    labels = [tuple(own) if isinstance(own, several) else (own,) for own in y]
+    labels = [tuple(own) if isinstance(own, SEVERAL_LABELS) else (own,) for own in y]
     for place, own in enumerate(labels):
         if any(name is None or name != name for name in own):
             raise InputError(f"y[{place}] is missing; give that text a category, or leave it out.")

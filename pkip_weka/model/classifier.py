@@ -9,14 +9,13 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from pkip_weka.errors import InputError
-from pkip_weka.features.vectorizer import checked_texts, label_sets
+from pkip_weka.features.vectorizer import SEVERAL_LABELS, check_one_each, checked_texts, label_sets
 from pkip_weka.matrix import Floats
 from pkip_weka.model.batches import encoded
 from pkip_weka.model.decision import set_f1
 from pkip_weka.model.options import Options
 from pkip_weka.model.scorer import EXTENDED, Flags, Scored
 from pkip_weka.model.validation import tied_groups, validate
-from pkip_weka.phrasing import counted
 from pkip_weka.progress import Progress, silent
 from pkip_weka.text.analyzer import Analyzer
 
@@ -92,12 +91,9 @@ class PKIPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         y = y if y is None or hasattr(y, "ndim") else list(y)
         labels, form = label_sets(y), _form_of(y)
         groups = None if groups is None else list(groups)
-        for name, given in (("label", labels), ("group", groups)):
-            if given is not None and len(given) != len(texts):
-                raise InputError(
-                    f"{counted(len(texts), 'text')} but {counted(len(given), name)}; "
-                    "give one for each."
-                )
+        check_one_each(texts, labels, "label")
+        if groups is not None:
+            check_one_each(texts, groups, "group")
         classes = _classes(labels)
         truth = truth_of(labels, classes)
         items = np.flatnonzero(truth.any(axis=1))
@@ -187,8 +183,7 @@ def _form_of(y: Any) -> str:
             return SINGLE
         numeric = (y.dtype if hasattr(y, "dtype") else np.asarray(y).dtype).kind in "biuf"
         return MATRIX if numeric else LISTS
-    several = (list, tuple, set, frozenset, np.ndarray)
-    return LISTS if any(isinstance(own, several) for own in y) else SINGLE
+    return LISTS if any(isinstance(own, SEVERAL_LABELS) for own in y) else SINGLE
 
 
 def _classes(labels: Sequence[Sequence[Any]]) -> list[Any]:

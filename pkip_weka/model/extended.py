@@ -16,7 +16,7 @@ from pkip_weka.model.passages import Reader
 from pkip_weka.model.scorer import Flags, Recipe, Scored
 from pkip_weka.model.solver import solve
 from pkip_weka.model.vocabulary import Singles, Vocabulary, least_items, weighted
-from pkip_weka.progress import Progress, silent
+from pkip_weka.progress import Progress, silent, tracked
 from pkip_weka.text.analyzer import Analyzer
 
 # Subjects differ in their words, and kinds of problem in their form; most banks are between.
@@ -61,11 +61,7 @@ class ExtendedLearner:
         progress: Progress = silent,
     ) -> None:
         self.reader, self.selection, self.max_df = Reader(analyzer), selection, max_df
-        passages = []
-        for done, text in enumerate(texts):
-            if done % 200 == 0:
-                progress("Reading items", done, len(texts))
-            passages.append(self.reader(text))
+        passages = list(map(self.reader, tracked(texts, "Reading items", progress)))
         self.corpus = Corpus(passage.keywords for passage in passages)
         self.vocabulary, self.presence = Vocabulary.gather(passages)
         self.telling = telling_columns(self.vocabulary)

@@ -25,7 +25,7 @@ def column_values(bank: ItemBank, column: str, flag: str) -> list[str]:
         return [item.id for item in bank]
     hint = " Select a category with --category." * (role is Role.CATEGORY and flag == "--where")
     raise InputError(
-        f"{bank.path or bank.name}: no column {quoted(column)} for {flag}; besides text and "
+        f"{bank.place}: no column {quoted(column)} for {flag}; besides text and "
         f"category it has {quoted('id', *headers)}.{hint}"
     )
 

@@ -10,7 +10,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from pkip_weka.errors import InputError
 from pkip_weka.matrix import Floats
 from pkip_weka.phrasing import quoted
-from pkip_weka.progress import Progress
+from pkip_weka.progress import Progress, tracked
 from pkip_weka.text.analyzer import Analyzer
 
 
@@ -23,9 +23,7 @@ def likeness(query: str, texts: Sequence[str], analyzer: Analyzer, progress: Pro
     token_lists = [analyzer.tokens(query, keep_stop_words=keep)]
     if not token_lists[0]:
         raise InputError(f"--like {quoted(query)} has no word to look for; give a question.")
-    for done, text in enumerate(texts):
-        if done % 200 == 0:
-            progress("Comparing", done, len(texts))
+    for text in tracked(texts, "Comparing", progress):
         token_lists.append(analyzer.tokens(text, keep_stop_words=keep))
     cosines = []
     for features in (list, _letter_runs):

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Self
 
 from pkip_weka.errors import InputError
-from pkip_weka.features.selection import Selection, check_max_df
+from pkip_weka.features.selection import Selection, check_max_df, whole_number
 from pkip_weka.model.paper import PaperLearner
 from pkip_weka.model.scorer import EXTENDED, PKIP, Learner
 from pkip_weka.progress import Progress
@@ -30,11 +29,10 @@ class Options:
         """Check the parameters of a classifier."""
         if method not in (PKIP, EXTENDED):
             raise InputError(f"no method {method!r}; choose {EXTENDED} or {PKIP}.")
-        if not isinstance(seed, Integral):
-            raise InputError(f"--seed must be a whole number, not {seed!r}.")
+        seed = whole_number("--seed", seed)
         selects = method == PKIP or top_k is not None or percent is not None
         chosen = Selection.of(top_k, percent) if selects else Selection(None, None)
-        return cls(method, chosen.top_k, chosen.percent, float(check_max_df(max_df)), int(seed))
+        return cls(method, chosen.top_k, chosen.percent, float(check_max_df(max_df)), seed)
 
     def learner(self, texts: Sequence[str], analyzer: Analyzer, progress: Progress) -> Learner:
         """Read the texts for this method."""

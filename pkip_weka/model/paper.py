@@ -19,7 +19,7 @@ from pkip_weka.model.blocks import PATTERN
 from pkip_weka.model.extended_scorer import KEYWORD
 from pkip_weka.model.passages import stands_for_number
 from pkip_weka.model.scorer import PKIP, Flags, Recipe, Scored
-from pkip_weka.progress import Progress, silent
+from pkip_weka.progress import Progress, silent, tracked
 from pkip_weka.text.analyzer import Analyzer
 
 _CELLS_AT_ONCE = 2**22
@@ -131,12 +131,7 @@ class PaperLearner:
         progress: Progress = silent,
     ) -> None:
         self._analyzer, self._selection, self._max_df = analyzer, selection, max_df
-        tokens = []
-        for done, text in enumerate(texts):
-            if done % 200 == 0:
-                progress("Reading items", done, len(texts))
-            tokens.append(analyzer(text))
-        self._corpus = Corpus(tokens)
+        self._corpus = Corpus(map(analyzer, tracked(texts, "Reading items", progress)))
 
     def lesson(self, items: Indices, truth: Flags) -> "PaperLesson":
         """Train on these items; ``truth`` has a row for each of them."""

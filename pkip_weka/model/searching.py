@@ -139,14 +139,11 @@ def _category_keys(names: Sequence[str], bank: ItemBank, model: PKIPClassifier |
     keys = set(map(category_key, known))
     for name in names:
         if not known:
-            raise InputError(
-                f"{bank.path or bank.name}: no item has a category; add --model to predict them."
-            )
+            raise InputError(f"{bank.place}: no item has a category; add --model to predict them.")
         if category_key(name) not in keys:
             near = [each for each in known if category_key(name) in category_key(each)]
             raise InputError(
-                f"{bank.path or bank.name}: no category {quoted(name)}; choose from "
-                f"{quoted(*near or known)}."
+                f"{bank.place}: no category {quoted(name)}; choose from {quoted(*near or known)}."
             )
     return set(map(category_key, names))
 

@@ -105,12 +105,12 @@ def _merged(banks: list[ItemBank]) -> ItemBank:
         kept = [item for item in items if (item.id, item.text) not in again]
         if len(kept) < len(items):
             note(
-                f"{bank.path or bank.name}: replaces {counted(len(items) - len(kept), 'item')} of "
+                f"{bank.place}: replaces {counted(len(items) - len(kept), 'item')} of "
                 "an earlier bank with the same id and text."
             )
         _note_conflicts(kept, bank)
         items = [*kept, *bank]
-    place = ", ".join(str(bank.path or bank.name) for bank in banks)
+    place = ", ".join(str(bank.place) for bank in banks)
     if unchecked := sum(map(_awaits_review, items)):
         note(
             f"{place}: still marked for review: {counted(unchecked, 'item')}; their categories "
@@ -131,7 +131,7 @@ def _note_conflicts(earlier: list[Item], bank: ItemBank) -> None:
         and {*map(category_key, before[item.text])} != {*map(category_key, item.categories)}
     ]:
         note(
-            f"{bank.path or bank.name}: id {listed(differing)}: an earlier bank has the same text "
+            f"{bank.place}: id {listed(differing)}: an earlier bank has the same text "
             "under another id and category, and both are learned; to replace it, use its id."
         )
 
@@ -143,7 +143,7 @@ def _awaits_review(item: Item) -> bool:
 
 
 def _check_categories(bank: ItemBank) -> None:
-    sizes, place = bank.category_sizes, bank.path or bank.name
+    sizes, place = bank.category_sizes, bank.place
     if len(sizes) < 2:
         raise InputError(
             f"{place}: every item is in one category, {quoted(*sizes)}; at least two categories "

@@ -37,7 +37,7 @@ def launch(file: Path, scheme: Scheme, on_ready: Callable[[], None]) -> None:
         name = f"data{file.suffix.lower()}"
         (folder / name).write_bytes(read_bytes(file).removeprefix(b"\xef\xbb\xbf"))
         settings = {
-            "Classifier": " ".join([scheme.class_name, *map(_quoted, scheme.options)]),
+            "Classifier": scheme.line,
             # Laying out hundreds of pairwise models would stall the window.
             "ClassifierOutputModel": "false",
             "InitialDirectory": "%c",
@@ -92,10 +92,6 @@ def _run(name: str, folder: Path, on_ready: Callable[[], None]) -> tuple[int, li
             process.kill()
             raise
     return process.returncode, said
-
-
-def _quoted(word: str) -> str:
-    return f'"{word}"' if " " in word else word
 
 
 def _properties(settings: Mapping[str, str]) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from pkip_weka.experiments.experiment import Experiment, Sweep
+from pkip_weka.phrasing import percent
 from pkip_weka.protocols import PAPER
 from pkip_weka.results import Comparison, Evaluation, Suspect
 
@@ -20,10 +21,6 @@ class Table:
     left: Sequence[int] = (0,)
 
 
-def _percent(fraction: float) -> str:
-    return f"{100 * fraction:.2f}"
-
-
 _MEASURES: list[tuple[str, str, Callable[..., str]]] = [
     ("Method", "method", str),
     ("Classifier", "classifier", str),
@@ -35,15 +32,15 @@ _MEASURES: list[tuple[str, str, Callable[..., str]]] = [
     ("Attributes (held-out: mean of folds)", "attributes", str),
     ("  keywords", "keywords", str),
     ("  patterns", "patterns", str),
-    ("Rows correct (%)", "accuracy", _percent),
-    ("Items given one of their categories (%)", "item_accuracy", _percent),
-    ("Macro precision (%)", "macro_precision", _percent),
+    ("Rows correct (%)", "accuracy", percent),
+    ("Items given one of their categories (%)", "item_accuracy", percent),
+    ("Macro precision (%)", "macro_precision", percent),
     ("  undefined ones, counted as 0", "undefined_precision", str),
-    ("Macro recall (%)", "macro_recall", _percent),
-    ("Macro F1 (%)", "macro_f1", _percent),
-    ("Std. dev. of F1 over categories (%)", "f1_std", _percent),
-    ("Multi-label micro F1 (%)", "multi_label_micro_f1", _percent),
-    ("Multi-label macro F1 (%)", "multi_label_macro_f1", _percent),
+    ("Macro recall (%)", "macro_recall", percent),
+    ("Macro F1 (%)", "macro_f1", percent),
+    ("Std. dev. of F1 over categories (%)", "f1_std", percent),
+    ("Multi-label micro F1 (%)", "multi_label_micro_f1", percent),
+    ("Multi-label macro F1 (%)", "multi_label_macro_f1", percent),
 ]
 
 
@@ -123,8 +120,8 @@ def comparisons(compared: Sequence[Comparison]) -> Table:
             (
                 each.protocol,
                 each.scheme,
-                _percent(each.mean_accuracy),
-                _percent(each.accuracy_std),
+                percent(each.mean_accuracy),
+                percent(each.accuracy_std),
                 "" if each.t is None else f"{each.t:.2f}",
                 "" if each.p_value is None else f"{each.p_value:.4f}",
                 each.verdict or "",
@@ -147,7 +144,7 @@ def setting_tables(result: Sweep) -> list[Table]:
         rows = [
             [
                 getattr(run, best.strategy),
-                *(_percent(getattr(run, name)) for name in shares),
+                *(percent(getattr(run, name)) for name in shares),
                 *(getattr(run, name) for name in counts),
                 "best" * (run is best.run),
             ]
@@ -163,11 +160,11 @@ def best_settings(result: Sweep) -> Table:
     rows = []
     for best in result.best:
         run, weka = best.run, best.weka
-        row = [run.protocol, setting(run), run.rows, *map(_percent, (run.accuracy, run.macro_f1))]
+        row = [run.protocol, setting(run), run.rows, *map(percent, (run.accuracy, run.macro_f1))]
         if weka is None or best.agreement is None:
             rows.append([*row, "not run", "", ""])
         else:
-            rows.append([*row, *map(_percent, (weka.accuracy, weka.macro_f1, best.agreement))])
+            rows.append([*row, *map(percent, (weka.accuracy, weka.macro_f1, best.agreement))])
     header = ["Protocol", "Setting", "Rows", "Correct", "Macro F1"]
     header += ["Weka:\ncorrect", "Weka:\nmacro F1", "Equal\npredictions"]
     return Table("Best settings by macro F1, in %", header, rows, (0, 1))

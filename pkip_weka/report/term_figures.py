@@ -7,7 +7,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from pkip_weka.atomic import staged
+from pkip_weka.atomic import write_files
 from pkip_weka.report.style import figure, figure_bytes, label, style
 from pkip_weka.terms.names import LEARNED, TITLES
 from pkip_weka.terms.results import TermEvaluation
@@ -54,7 +54,4 @@ def write_term_figures(
         f"terms-precision.{kind}": figure_bytes(precision_figure(result), kind),
         f"terms-convergence.{kind}": figure_bytes(convergence_figure(result), kind),
     }
-    with staged(folder, inputs=inputs) as scratch:
-        for name, data in drawings.items():
-            (scratch / name).write_bytes(data)
-    return [folder / name for name in drawings]
+    return write_files(folder, drawings, inputs=inputs)

@@ -12,7 +12,7 @@ from pathlib import Path
 import jinja2
 from matplotlib.figure import Figure
 
-from pkip_weka.atomic import staged
+from pkip_weka.atomic import write_files
 from pkip_weka.errors import InputError
 from pkip_weka.experiments.experiment import Experiment, Sweep, most_telling
 from pkip_weka.report import figures, tables
@@ -53,10 +53,7 @@ def write_report(
             saved = picture if plots == "svg" else figure_bytes(drawn, plots)
             files[f"{stem}.{plot.name}.{plots}"] = saved
     files = {f"{stem}.report.html": _page(result, sections, pictures).encode(), **files}
-    with staged(Path(output), inputs=[result.bank.path]) as scratch:
-        for name, content in files.items():
-            (scratch / name).write_bytes(content)
-    return [Path(output, name) for name in files]
+    return write_files(Path(output), files, inputs=[result.bank.path])
 
 
 def _sections(result: Experiment) -> dict[str, list[tables.Table | _Plot]]:

@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from pkip_weka.errors import InputError, note
+from pkip_weka.matrix import Floats
 from pkip_weka.progress import Progress, silent
 from pkip_weka.terms import tags
-from pkip_weka.terms.candidates import Candidates, Floats, find_candidates
+from pkip_weka.terms.candidates import Candidates, find_candidates
 from pkip_weka.terms.contrast import corpus_contrast, general_contrast
 from pkip_weka.terms.documents import Documents, Texts, as_documents
 from pkip_weka.terms.features import Features

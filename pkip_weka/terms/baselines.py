@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from pkip_weka.terms.candidates import Floats
+from pkip_weka.matrix import Floats
 from pkip_weka.terms.features import Features
 
 

@@ -7,11 +7,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from pkip_weka.matrix import Floats
 from pkip_weka.terms import tags
 from pkip_weka.terms.ngrams import MAX_WORDS, commonest, ngram_numbers, numbered
 from pkip_weka.terms.stream import Integers, Stream
-
-Floats = NDArray[np.float64]
 
 _EXAMPLE_MARGIN = 60
 _EXAMPLE_TOKENS = 6

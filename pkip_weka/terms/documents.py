@@ -48,7 +48,7 @@ def as_documents(source: Texts, *, encoding: str | None = None) -> Documents:
         return source
     if isinstance(source, ItemBank):
         named = [(item.id, item.text) for item in source]
-        return _without_blanks(source.path or source.name, named, filter(None, [source.path]))
+        return _without_blanks(source.place, named, filter(None, [source.path]))
     if not isinstance(source, str | os.PathLike):
         texts = list(source)
         if not all(isinstance(text, str) for text in texts):

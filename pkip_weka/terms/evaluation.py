@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from pkip_weka.matrix import Floats
 from pkip_weka.terms.analysis import Analysis, ranking
 from pkip_weka.terms.baselines import BASELINES
-from pkip_weka.terms.candidates import Floats
 from pkip_weka.terms.corpus import Corpus
 from pkip_weka.terms.learning import Learned
 from pkip_weka.terms.names import FEATURES

@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from pkip_weka.terms.candidates import Candidates, Floats
+from pkip_weka.matrix import Floats
+from pkip_weka.terms.candidates import Candidates
 from pkip_weka.terms.contrast import Contrast
 from pkip_weka.terms.names import FEATURES
 from pkip_weka.terms.ngrams import numbered

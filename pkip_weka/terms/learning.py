@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from pkip_weka.errors import InputError, note
+from pkip_weka.matrix import Floats
 from pkip_weka.phrasing import counted
 from pkip_weka.progress import Progress
 from pkip_weka.terms.analysis import Analysis, analyse
-from pkip_weka.terms.candidates import Floats
 from pkip_weka.terms.corpus import Corpus
 from pkip_weka.terms.names import FEATURES
 from pkip_weka.terms.stream import Stream

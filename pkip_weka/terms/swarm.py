@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from pkip_weka.matrix import Floats
 from pkip_weka.progress import Progress, silent
-from pkip_weka.terms.candidates import Floats
 from pkip_weka.terms.names import FEATURES
 
 PARTICLES = 40

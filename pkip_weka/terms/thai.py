@@ -5,9 +5,10 @@ from functools import lru_cache
 
 from pkip_weka.terms import tags
 from pkip_weka.text import thai_tags
+from pkip_weka.text.normalise import THAI_LETTER
 from pkip_weka.text.thai import dictionary, segment
 
-LETTERS = re.compile("[ก-ฮะ-ฺเ-ๅ็-๎]+")
+LETTERS = re.compile(f"{THAI_LETTER}+")
 
 _INITIALS = re.compile(r"(?:[ก-ฮ]\.){2,}")  # ห.ร.ม.
 _PIECE = re.compile(

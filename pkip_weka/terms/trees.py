@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pkip_weka.terms.candidates import Floats
+from pkip_weka.matrix import Floats
 from pkip_weka.terms.stream import Integers
 
 LEAF = -1

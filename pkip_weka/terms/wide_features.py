@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from pkip_weka.matrix import Floats
 from pkip_weka.terms import tags
-from pkip_weka.terms.candidates import Candidates, Floats
+from pkip_weka.terms.candidates import Candidates
 from pkip_weka.terms.contrast import general_shares
 from pkip_weka.terms.features import Features
 from pkip_weka.terms.names import FEATURES

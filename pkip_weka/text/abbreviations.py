@@ -8,10 +8,9 @@ import re
 from collections.abc import Mapping
 
 from pkip_weka.text import thai
-from pkip_weka.text.normalise import has_thai
+from pkip_weka.text.normalise import THAI_LETTER, has_thai
 
-_LETTER = "[ก-ฮะ-ฺเ-ๅ็-๎]"
-_THAI_LETTER = re.compile(_LETTER)
+_THAI_LETTER = re.compile(THAI_LETTER)
 _NUMBER_WORDS = "หนึ่ง|สอง|สาม|สี่|ห้า|หก|เจ็ด|แปด|เก้า|สิบ|ร้อย|พัน"
 _NUMBER_WORD = re.compile(f"(?:{_NUMBER_WORDS})$")
 _QUANTITY = re.compile(
@@ -104,7 +103,7 @@ def _pattern_of(short: str) -> str:
     if not has_thai(short):
         dot = r"\.?" if short.endswith(".") else ""
         return rf"{body}(?![a-z']){dot}"
-    return rf"{body}(?:\.|(?!{_LETTER}))" if short.endswith(".") else body
+    return rf"{body}(?:\.|(?!{THAI_LETTER}))" if short.endswith(".") else body
 
 
 def _inside_a_word(before: str, letters: str, after: str) -> bool:

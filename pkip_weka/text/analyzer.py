@@ -13,11 +13,11 @@ from pkip_weka.text import thai, word_lists
 from pkip_weka.text.abbreviations import Expander
 from pkip_weka.text.english import stem
 from pkip_weka.text.lexer import is_number, pieces
-from pkip_weka.text.normalise import has_thai, normalise
+from pkip_weka.text.normalise import THAI_LETTER, has_thai, normalise
 from pkip_weka.text.notation import plain_notation
 from pkip_weka.text.phrases import Phrases
 
-_THAI_RUN = re.compile("[ก-ฮะ-ฺเ-ๅ็-๎]{2,}")
+_THAI_RUN = re.compile(f"{THAI_LETTER}{{2,}}")
 _NUMBER = re.compile(number_forms.NUMBER)
 
 

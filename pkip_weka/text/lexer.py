@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 
+from pkip_weka.text.normalise import THAI_LETTER
 from pkip_weka.text.numbers import NUMBER
 
 # `\w` leaves out combining marks, which Lao, Khmer, Burmese and Indic words are full of.
@@ -11,7 +12,7 @@ _OTHER_LETTER = (
     r"(?:[^\W\d_ก-๛]|[\u0300-\u036f\u0900-\u0dff\u0e80-\u0eff\u1000-\u109f\u1780-\u17d3])"
 )
 _PIECE = re.compile(
-    r"ฯลฯ|(?P<thai>[ก-ฮะ-ฺเ-ๅ็-๎]+)"
+    rf"ฯลฯ|(?P<thai>{THAI_LETTER}+)"
     rf"|(?P<number>{NUMBER})"
     r"|(?P<initials>(?:[a-z]\.){2,})"
     rf"|(?P<word>{_OTHER_LETTER}+(?:'{_OTHER_LETTER}+)*)"

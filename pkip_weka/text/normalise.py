@@ -6,6 +6,9 @@ NFKC is no use on the whole text, since it splits ำ in two and turns 2½ into 
 import re
 import unicodedata
 
+THAI_LETTER = "[ก-ฮะ-ฺเ-ๅ็-๎]"
+"""A regular expression for a consonant, vowel or mark: what Thai words are made of."""
+
 # Windows and Mac fonts keep shifted forms of these letters at U+F700 to U+F71A.
 _PRIVATE_USE = (
     "\u0e10\u0e34\u0e35\u0e36\u0e37"

@@ -4,7 +4,8 @@ import sys
 import pytest
 
 from pkip_weka import predict, read_bank
-from tests.model.banks import NEW, NEW_LABELS, ROWS, read_csv, write_csv
+from tests.made_up import read_rows
+from tests.model.banks import NEW, NEW_LABELS, ROWS, write_csv
 from tests.support import run, run_json
 
 
@@ -68,7 +69,7 @@ def test_corrected_predictions_feed_the_next_model(model_file, bank_file, tmp_pa
     angles = [(f"a{n}", f"An angle of {n}0 degrees is acute?") for n in range(1, 7)]
     new = write_csv(tmp_path / "new.csv", ["id", "text"], [*angles, ("q0", ROWS[0][0])])
     run("predict", model_file, new, "-o", "out.csv")
-    rows = read_csv(tmp_path / "out.csv")
+    rows = read_rows(tmp_path / "out.csv")
     fixed = [
         (row | {"category": "angle" if row["id"] != "q0" else "AREA"}).values() for row in rows
     ]
@@ -150,5 +151,5 @@ def test_training_notes_a_conflict_and_only_the_latest_review_marks(bank_file, t
 def test_a_model_and_a_bank_are_not_confused(model_file, bank_file, tmp_path):
     other = write_csv(tmp_path / "new.csv", ["text"], [["q"]])
     assert "is named as a bank" in run("train", bank_file, "-o", other).stderr
-    assert read_csv(other) == [{"text": "q"}]
+    assert read_rows(other) == [{"text": "q"}]
     assert "give the MODEL first" in run("predict", bank_file, model_file).stderr

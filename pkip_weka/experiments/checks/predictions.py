@@ -40,9 +40,7 @@ def check_command_line(name: str, subject: Subject, jars: Sequence[Path] | None 
 
 def check_filter(subject: Subject, tokens: TokenFiles, selection: Selection) -> Check:
     """The Java filter must lead to the predictions of ``held-out`` on a single-label bank."""
-    settings = tokens.study.settings
-    train, *test = (path.name for path in tokens.paths)
-    run = ["-t", train, *(["-T", *test] if test else settings.weka_flags())]
+    settings, run = tokens.study.settings, tokens.weka_flags()
     scheme, jars = filtered(selection, settings.max_df, subject.scheme), [*bundled_jars(), JAR]
     return _check_runs("PKIP filter", subject, scheme, [run], tokens.folder, jars)
 
