@@ -11,7 +11,6 @@ from pkip_weka.experiments.companions import RowTable, file_comment
 from pkip_weka.experiments.trials import OneFileTrial
 from pkip_weka.features.corpus import Corpus
 from pkip_weka.features.labels import Rows
-from pkip_weka.features.space import FeatureSpace
 from pkip_weka.items import ItemBank
 from pkip_weka.matrix import Columns, FeatureMatrix, Sparse
 from pkip_weka.writers.formats import Format
@@ -22,8 +21,7 @@ _MEANING = "New items, encoded without their categories under the training data'
 def beside_training(trial: OneFileTrial, new: ItemBank) -> FeatureMatrix:
     """The items in the space of a ``whole-bank`` trial."""
     study = trial.study
-    keywords = study.keywords(trial.selection)
-    space, _ = FeatureSpace.learn(study.corpus, study.bank_rows.items, keywords)
+    space, _ = trial.label_blind
     values = space.encode(Corpus(map(study.settings.analyzer, new.texts)), np.arange(len(new)))
     return labelled_matrix(new, space.columns, values, study.categories)
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from pkip_weka.decoding import read_bytes, read_text
+from pkip_weka.decoding import decode, read_bytes, read_text
 from pkip_weka.engines import bridge
 from pkip_weka.engines.schemes import Scheme
 from pkip_weka.errors import InputError, located, note
@@ -56,7 +56,8 @@ class ReadyArff:
     @classmethod
     def read(cls, path: Path) -> "ReadyArff":
         """Load the file, whose last attribute is the class."""
-        data = bridge.instances_from(read_text(path).encode(), path)
+        content = read_bytes(path)
+        data = bridge.instances_from(decode(content, path).encode(), path)
         if not data.class_attribute.is_nominal:
             raise InputError(f"{path}: the last attribute is not nominal; put the class last.")
         if data.jobject.sumOfWeights() != len(data):
@@ -75,7 +76,7 @@ class ReadyArff:
             Item(str(row), "", () if label == UNLABELLED else (categories[label],))
             for row, label in enumerate(labels.tolist(), 1)
         )
-        digest = hashlib.sha256(read_bytes(path)).hexdigest()
+        digest = hashlib.sha256(content).hexdigest()
         return cls(path, data, labels, categories, ItemBank(items, path.stem, path, digest))
 
     def folds(self, count: int, seed: int) -> list[Fold]:

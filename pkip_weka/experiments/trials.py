@@ -96,13 +96,20 @@ class OneFileTrial(Trial):
     selection: Selection
 
     @cached_property
+    def label_blind(self) -> tuple[FeatureSpace, Sparse]:
+        """The space of ``whole-bank``, and the bank's rows in it."""
+        study = self.study
+        keywords = study.keywords(self.selection)
+        return FeatureSpace.learn(study.corpus, study.bank_rows.items, keywords)
+
+    @cached_property
     def matrix(self) -> FeatureMatrix:
         """All the rows, in bank order."""
         corpus, rows = self.study.corpus, self.study.bank_rows
-        keywords = self.study.keywords(self.selection)
         if self.protocol != PAPER:
-            space, values = FeatureSpace.learn(corpus, rows.items, keywords)
+            space, values = self.label_blind
             return self._matrix(values, space.columns, rows)
+        keywords = self.study.keywords(self.selection)
         columns, values = encode_with_own_category(corpus, rows, keywords)
         matrix = self._matrix(values, columns, rows)
         return matrix.take(np.flatnonzero(matrix.matched))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +15,7 @@ from pkip_weka.features.labels import Rows
 from pkip_weka.features.selection import Selection
 from pkip_weka.features.space import FeatureSpace
 from pkip_weka.features.weights import rank_terms
-from pkip_weka.matrix import Columns, FeatureMatrix, Indices, Sparse, pattern_text
+from pkip_weka.matrix import Columns, FeatureMatrix, Floats, Indices, Sparse, pattern_text
 from pkip_weka.model.blocks import PATTERN
 from pkip_weka.model.extended_scorer import KEYWORD
 from pkip_weka.model.passages import stands_for_number
@@ -58,11 +59,7 @@ class PaperScorer:
                 scores[start : start + step, category] = (margins[:, own] * sign).min(axis=1)
         rows, winners = np.arange(len(scores)), model.predict(values)
         scores[rows, winners] = scores.max(axis=1) + 1e-6
-        telling = np.zeros(len(self.columns))
-        telling[: len(self.space.weights)] = [
-            not stands_for_number(word) for word in self.columns.keywords
-        ]
-        return Scored(scores, values @ telling > 0)
+        return Scored(scores, values @ self._telling > 0)
 
     def evidence(self, values: Sparse, category: int) -> list[tuple[str, str, float]]:
         """Each keyword's and pattern's mean push towards a category, over its pairs."""
@@ -109,6 +106,14 @@ class PaperScorer:
             FeatureSpace(columns, arrays["keyword_weights"].reshape(len(words))),
             PairwiseModel(pairs, weights, arrays["biases"].reshape(len(pairs)), size),
         )
+
+    @cached_property
+    def _telling(self) -> Floats:
+        telling = np.zeros(len(self.columns))
+        telling[: len(self.space.weights)] = [
+            not stands_for_number(word) for word in self.columns.keywords
+        ]
+        return telling
 
     def _pairs_of(self, category: int) -> tuple[Indices, Indices]:
         own = np.flatnonzero((self.model.pairs == category).any(axis=1))

@@ -49,11 +49,10 @@ def earlier_run(fresh: TrialFiles, folder: Path) -> TrialFiles | None:
     path = saved.beside("manifest.json")
     if not path.is_file():
         return None
+    record = fresh.record()
     try:
         manifest = json.loads(read_text(path))
-        same = all(
-            manifest[key] == fresh.record()[key] for key in ("bank", "test_bank", "settings")
-        )
+        same = all(manifest[key] == record[key] for key in ("bank", "test_bank", "settings"))
     except (ValueError, LookupError, TypeError) as error:
         raise InputError(f"{path}: is damaged; export again, or give another -o.") from error
     if not same:
