@@ -1,5 +1,6 @@
 """A linear model for each pair of classes, and their vote."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -37,21 +38,26 @@ class PairwiseModel:
         decisions: Floats = (values @ self.weights.T).toarray() + self.biases
         return decisions
 
-    def votes(self, values: Sparse) -> Indices:
-        """How many pairs each class wins, for each row. As in Weka, 0 goes to the first."""
+    def batches(self, values: Sparse) -> Iterator[tuple[slice, Floats]]:
+        """Some rows at a time with their decisions, since all at once can fill the memory."""
         step = max(1, _CELLS_AT_ONCE // max(len(self.pairs), 1))
-        votes = np.zeros((values.shape[0], self.classes), dtype=np.int64)
-        for start in range(0, len(votes), step):
-            second = self.decisions(values[start : start + step]) > TIE
-            cells = np.where(second, self.pairs[:, 1], self.pairs[:, 0])
-            cells += np.arange(len(cells))[:, None] * self.classes
-            counted = np.bincount(cells.ravel(), minlength=len(cells) * self.classes)
-            votes[start : start + step] = counted.reshape(-1, self.classes)
-        return votes
+        for start in range(0, values.shape[0], step):
+            rows = slice(start, start + step)
+            yield rows, self.decisions(values[rows])
+
+    def vote(self, decisions: Floats) -> Indices:
+        """Each row's class that wins most pairs. As in Weka, any tie goes to the first."""
+        cells = np.where(decisions > TIE, self.pairs[:, 1], self.pairs[:, 0])
+        cells += np.arange(len(cells))[:, None] * self.classes
+        votes = np.bincount(cells.ravel(), minlength=len(cells) * self.classes)
+        chosen: Indices = votes.reshape(-1, self.classes).argmax(axis=1)
+        return chosen
 
     def predict(self, values: Sparse) -> Indices:
-        """The class with most votes; the first declared one, if several have as many."""
-        chosen: Indices = self.votes(values).argmax(axis=1)
+        """Each row's class by the vote."""
+        chosen = np.empty(values.shape[0], dtype=np.int64)
+        for rows, decisions in self.batches(values):
+            chosen[rows] = self.vote(decisions)
         return chosen
 
     def could_choose(self, row: Sparse, label: int, doubt: float) -> bool:

@@ -64,7 +64,7 @@ class ExtendedLearner:
         passages = list(map(self.reader, tracked(texts, "Reading items", progress)))
         self.corpus = Corpus(passage.keywords for passage in passages)
         self.vocabulary, self.presence = Vocabulary.gather(passages)
-        self.telling = telling_columns(self.vocabulary)
+        self.telling = telling_columns(self.vocabulary.names[0], len(self.vocabulary.blocks))
 
     def lesson(self, items: Indices, truth: Flags) -> "ExtendedLesson":
         """Learn features from these items; ``truth`` has a row for each of them."""

@@ -19,10 +19,12 @@ from pkip_weka.text.analyzer import Analyzer
 KEYWORD = "keyword"
 
 
-def telling_columns(vocabulary: Vocabulary) -> Flags:
-    """The keywords that show an item to be like the bank; nearly any item has a number."""
-    keywords = vocabulary.names[0]
-    telling = np.zeros(len(vocabulary.blocks), dtype=bool)
+def telling_columns(keywords: Sequence[str], width: int) -> Flags:
+    """The keywords, which come first, that show an item to be like the bank.
+
+    Those for numbers do not, since nearly any item has one.
+    """
+    telling = np.zeros(width, dtype=bool)
     telling[: len(keywords)] = [not stands_for_number(word) for word in keywords]
     return telling
 
@@ -106,4 +108,4 @@ class ExtendedScorer:
 
     @cached_property
     def _telling(self) -> Flags:
-        return telling_columns(self.vocabulary)
+        return telling_columns(self.vocabulary.names[0], len(self.vocabulary.blocks))

@@ -15,15 +15,12 @@ from pkip_weka.features.labels import Rows
 from pkip_weka.features.selection import Selection
 from pkip_weka.features.space import FeatureSpace
 from pkip_weka.features.weights import rank_terms
-from pkip_weka.matrix import Columns, FeatureMatrix, Floats, Indices, Sparse, pattern_text
+from pkip_weka.matrix import Columns, FeatureMatrix, Indices, Sparse, pattern_text
 from pkip_weka.model.blocks import PATTERN
-from pkip_weka.model.extended_scorer import KEYWORD
-from pkip_weka.model.passages import stands_for_number
+from pkip_weka.model.extended_scorer import KEYWORD, telling_columns
 from pkip_weka.model.scorer import PKIP, Flags, Recipe, Scored
 from pkip_weka.progress import Progress, silent, tracked
 from pkip_weka.text.analyzer import Analyzer
-
-_CELLS_AT_ONCE = 2**22
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,14 +48,12 @@ class PaperScorer:
         """Each category's worst margin against a rival, with the vote's winner put first."""
         model = self.model
         scores = np.full((values.shape[0], model.classes), -2.0)
-        step = max(1, _CELLS_AT_ONCE // len(model.pairs))
-        for start in range(0, len(scores), step):
-            margins = model.decisions(values[start : start + step])
+        for rows, margins in model.batches(values):
+            batch = scores[rows]
             for category in np.unique(model.pairs):
                 own, sign = self._pairs_of(category)
-                scores[start : start + step, category] = (margins[:, own] * sign).min(axis=1)
-        rows, winners = np.arange(len(scores)), model.predict(values)
-        scores[rows, winners] = scores.max(axis=1) + 1e-6
+                batch[:, category] = (margins[:, own] * sign).min(axis=1)
+            batch[np.arange(len(batch)), model.vote(margins)] = batch.max(axis=1) + 1e-6
         return Scored(scores, values @ self._telling > 0)
 
     def evidence(self, values: Sparse, category: int) -> list[tuple[str, str, float]]:
@@ -108,12 +103,8 @@ class PaperScorer:
         )
 
     @cached_property
-    def _telling(self) -> Floats:
-        telling = np.zeros(len(self.columns))
-        telling[: len(self.space.weights)] = [
-            not stands_for_number(word) for word in self.columns.keywords
-        ]
-        return telling
+    def _telling(self) -> Flags:
+        return telling_columns(self.columns.keywords, len(self.columns))
 
     def _pairs_of(self, category: int) -> tuple[Indices, Indices]:
         own = np.flatnonzero((self.model.pairs == category).any(axis=1))
