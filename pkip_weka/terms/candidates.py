@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pkip_weka.matrix import Floats
 from pkip_weka.terms import tags
-from pkip_weka.terms.ngrams import MAX_WORDS, commonest, ngram_numbers, numbered
+from pkip_weka.terms.ngrams import MAX_WORDS, commonest, ngram_numbers
 from pkip_weka.terms.stream import Integers, Stream
 
 _EXAMPLE_MARGIN = 60
@@ -74,8 +74,8 @@ def find_candidates(stream: Stream, *, wide: bool = False) -> Candidates:
     grammar = re.compile(tags.WIDE_PHRASE if wide else tags.NOUN_PHRASE)
     sequences = zip(
         ngram_numbers(stream.tag_codes.astype(np.int64)),
-        ngram_numbers(numbered(stream.lowered if wide else stream.stems)[stream.spelling]),
-        ngram_numbers(numbered(stream.lowered)[stream.spelling]),
+        ngram_numbers(stream.variant_numbers if wide else stream.stem_numbers),
+        ngram_numbers(stream.variant_numbers),
         ngram_numbers(stream.spelling),
         strict=True,
     )

@@ -7,8 +7,8 @@ import numpy as np
 from pkip_weka.matrix import Floats
 from pkip_weka.terms import english, tags, thai
 from pkip_weka.terms.candidates import Candidates
-from pkip_weka.terms.ngrams import ngram_numbers, numbered
-from pkip_weka.terms.stream import Stream
+from pkip_weka.terms.ngrams import ngram_numbers
+from pkip_weka.terms.stream import Stream, numbered
 from pkip_weka.text.normalise import has_thai
 from pkip_weka.text.thai_tags import national_corpus_shares
 

@@ -9,7 +9,6 @@ from pkip_weka.matrix import Floats
 from pkip_weka.terms.candidates import Candidates
 from pkip_weka.terms.contrast import Contrast
 from pkip_weka.terms.names import FEATURES
-from pkip_weka.terms.ngrams import numbered
 from pkip_weka.terms.stream import Integers
 
 
@@ -78,8 +77,7 @@ class Features:
     @cached_property
     def word_frequency(self) -> Integers:
         """How often each token's stem occurs."""
-        stream = self.candidates.stream
-        stems = numbered(stream.stems)[stream.spelling]
+        stems = self.candidates.stream.stem_numbers
         return np.bincount(stems)[stems]
 
     @cached_property

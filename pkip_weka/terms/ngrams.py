@@ -1,18 +1,12 @@
 """Numbers for word sequences, so that counting them is array work."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from pkip_weka.terms.stream import Integers
 
 MAX_WORDS = 5
-
-
-def numbered(labels: Sequence[str]) -> Integers:
-    """A number for each label, equal for equal labels."""
-    numbers: dict[str, int] = {}
-    return np.array([numbers.setdefault(label, len(numbers)) for label in labels], np.int64)
 
 
 def ngram_numbers(tokens: Integers) -> Iterator[Integers]:

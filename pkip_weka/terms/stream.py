@@ -2,6 +2,7 @@
 
 import re
 from array import array
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -46,6 +47,16 @@ class Stream:
         return [stem(word) for word in self.lowered]
 
     @cached_property
+    def variant_numbers(self) -> Integers:
+        """A number for each token, shared by those that differ only in letter case."""
+        return numbered(self.lowered)[self.spelling]
+
+    @cached_property
+    def stem_numbers(self) -> Integers:
+        """A number for each token, shared by those with one stem."""
+        return numbered(self.stems)[self.spelling]
+
+    @cached_property
     def tag_codes(self) -> NDArray[np.uint8]:
         """Each token's tag, as its place in ``tags.ALL``."""
         table = bytes.maketrans(tags.ALL.encode(), bytes(range(len(tags.ALL))))
@@ -65,6 +76,12 @@ class Stream:
     def has_tag(self, letters: str) -> NDArray[np.bool_]:
         """Which tokens have one of these tags."""
         return np.array([tag in letters for tag in tags.ALL])[self.tag_codes]
+
+
+def numbered(labels: Sequence[str]) -> Integers:
+    """A number for each label, equal for equal labels."""
+    numbers: dict[str, int] = {}
+    return np.array([numbers.setdefault(label, len(numbers)) for label in labels], np.int64)
 
 
 def read_stream(

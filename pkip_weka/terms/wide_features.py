@@ -11,7 +11,7 @@ from pkip_weka.terms.candidates import Candidates
 from pkip_weka.terms.contrast import general_shares
 from pkip_weka.terms.features import Features
 from pkip_weka.terms.names import FEATURES
-from pkip_weka.terms.ngrams import ngram_numbers, numbered
+from pkip_weka.terms.ngrams import ngram_numbers
 from pkip_weka.terms.stream import Integers
 
 Columns = Iterator[tuple[str, NDArray[np.generic]]]
@@ -64,7 +64,7 @@ def _counts(features: Features) -> Columns:
 def _nesting(features: Features) -> Columns:
     """How a candidate's stems sit inside longer phrases, with C-value (Frantzi et al. 2000)."""
     found, stream = features.candidates, features.candidates.stream
-    stems = numbered(stream.stems)[stream.spelling]
+    stems = stream.stem_numbers
     inside = stream.has_tag(_NOUNS + _MODIFIERS)
     sides = {"left": found.position - 1, "right": found.position + found.length[found.owner]}
     nested = {side: inside[at] for side, at in sides.items()}
@@ -103,7 +103,7 @@ def _variety(found: Candidates, values: Integers, counted: NDArray[np.bool_]) ->
 def _words(features: Features) -> Columns:
     found, stream = features.candidates, features.candidates.stream
     general = np.log(general_shares(stream) + _RAREST_SHARE)
-    variants, stems = (numbered(each)[stream.spelling] for each in (stream.lowered, stream.stems))
+    variants, stems = stream.variant_numbers, stream.stem_numbers
     in_phrase = stream.has_tag(_NOUNS + _MODIFIERS)
     of_tokens: dict[str, NDArray[np.generic]] = {
         "word_relevance": features.word_relevance,
